@@ -1,0 +1,16 @@
+# The compiler and every library: all that ./dev demo, test and run need.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - gxx=16.2.0
+  - cmake=4.4.4
+  - ninja=1.13.2
+  - ccache=4.14
+  - range-v3=0.12.0
+  - libboost-headers=1.91.0
+  - fmt=12.2.0
+  - libarrow=25.0.0
+  - libparquet=25.0.0
+  - simdjson=4.6.11
+  - nlohmann_json=3.12.0
+  - doctest=2.5.2
+  - benchmark=1.9.5

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <millrace/exec/join_table.hpp>
+
+namespace millrace::detail {
+
+MILLRACE_DEFINE void row_index::build(const row_segments& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key) {
+  const auto segments = rows.segments();
+  directory_ = hash_directory(rows.size());
+  const auto hash_of = [&](row_id id) { return segments[id / batch_rows].hashes[id % batch_rows]; };
+
+  struct link {
+    row_id from;
+    row_id to;
+  };
+  struct share {
+    plain_vector<link> links;
+    plain_vector<row_id> spilled;  // past the share's last bucket
+  };
+  // Rows go in last to first, so each new one heads its chain.
+  const auto insert = [&](row_id id, std::uint64_t hash, std::size_t fence, share& mine) {
+    row_id* slot = directory_.find_or_add(hash, [&](row_id other) { return hash_of(other) == hash && same_key(id, other); }, fence);
+    if (slot == nullptr) return mine.spilled.push_back(id);
+    if (*slot != no_row) mine.links.push_back({id, *slot});
+    *slot = id;
+  };
+
+  // Each thread fills its own run of buckets, so none needs a lock.
+  const std::size_t parts = std::clamp<std::size_t>(rows.size() / morsel_rows / 2, 1, threads.threads());
+  const std::size_t buckets = directory_.bucket_count();
+  per_thread<share> shares(parts);
+  threads.scan(parts, [&](lane& here) {
+    const std::size_t first = buckets * here.morsel / parts;
+    const std::size_t last = buckets * (here.morsel + 1) / parts;
+    directory_.clear(first, last);
+    auto* own = here.scratch.array<std::uint32_t>(batch_rows);
+    for (std::size_t s = segments.size(); s-- > 0;) {
+      const std::uint64_t* hashes = segments[s].hashes;
+      std::size_t count = 0;
+      for (std::size_t i = segments[s].size; i-- > 0;) {
+        own[count] = static_cast<std::uint32_t>(i);
+        count += (directory_.home_of(hashes[i]) - first < last - first) & (hashes[i] != unkeyed);
+      }
+      for (std::size_t i = 0; i < count; ++i) directory_.prefetch(hashes[own[i]]);
+      for (std::size_t i = 0; i < count; ++i) {
+        insert(row_segments::id_of(s, own[i]), hashes[own[i]], last % buckets, shares[here.morsel]);
+      }
+    }
+  });
+
+  for (std::size_t part = 0; part < parts; ++part) {
+    for (const row_id id : shares[part].spilled) insert(id, hash_of(id), buckets, shares[part]);
+    if (!shares[part].links.empty() && next_.empty()) {
+      next_.resize(rows.id_limit());
+      std::fill(next_.begin(), next_.end(), no_row);
+    }
+    for (const auto [from, to] : shares[part].links) {
+      next_[from] = to;
+      repeated_ = std::min(repeated_, from);
+    }
+  }
+}
+
+}  // namespace millrace::detail

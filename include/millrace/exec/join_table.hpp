@@ -1,0 +1,98 @@
+#pragma once
+
+#include <millrace/exec/keys.hpp>
+#include <millrace/exec/row_store.hpp>
+#include <millrace/exec/scheduler.hpp>
+
+namespace millrace::detail {
+
+/// Finds stored rows by hash. Rows with one key form a chain, in input order.
+class row_index {
+ public:
+  /// Rows whose hash is `unkeyed` have a null in their key; they are stored but never found.
+  static constexpr std::uint64_t unkeyed = 0;
+  static std::uint64_t keyed(std::uint64_t hash) { return hash | 0x100; }
+
+  void build(const row_segments& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key);
+
+  const hash_directory& directory() const { return directory_; }
+  bool is_unique() const { return repeated_ == no_row; }
+  /// The first row whose key comes again.
+  row_id first_repeated() const { return repeated_; }
+  row_id next(row_id id) const { return is_unique() ? no_row : next_[id]; }
+
+ private:
+  hash_directory directory_;
+  plain_vector<row_id> next_;
+  row_id repeated_ = no_row;
+};
+
+/// The build side of a join: keys and the columns still needed, side by side.
+template <class Key, class Payload>
+class join_table {
+ public:
+  struct row {
+    stored_key<Key> key;
+    [[no_unique_address]] Payload payload;
+  };
+  using key_type = Key;
+
+  explicit join_table(std::size_t threads) : rows(threads, Payload::size_) {}
+
+  void build(scheduler& threads) {
+    rows.seal();
+    index.build(rows, threads, [&](row_id a, row_id b) { return rows[a].key.equals(rows[b].key.get()); });
+  }
+
+  bool exceeds_cache() const { return rows.size() * sizeof(row) > cache_resident_bytes; }
+
+  /// Looks up a batch of keys. Each stage is a short loop that asks for the memory which the next one reads,
+  /// so cache misses overlap. `pending` lists the keys to look for; those found stay in it, in order, with
+  /// their first rows in `found`. Returns how many.
+  [[gnu::flatten, gnu::noinline]] std::size_t probe(const Key* keys, std::uint64_t* hashes, std::uint32_t* pending,
+                                                    std::size_t count, row_id* found) const {
+    const hash_directory& directory = index.directory();
+    for (std::size_t i = 0; i < count; ++i) directory.prefetch(hashes[pending[i]] = hash_key(keys[pending[i]]));
+    std::size_t candidates = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t which = pending[i];
+      const row_id id = directory.candidate(hashes[which]);
+      pending[candidates] = which;
+      found[candidates] = id;
+      candidates += id != no_row;
+    }
+    const bool far = exceeds_cache();
+    constexpr std::size_t ahead = 24;
+    for (std::size_t i = 0; far && i < std::min(2 * ahead, candidates); ++i) prefetch(rows[found[i]]);
+    std::size_t matches = 0;
+    for (std::size_t i = 0; i < candidates; ++i) {
+      if (far && i + 2 * ahead < candidates) {
+        prefetch(rows[found[i + 2 * ahead]]);
+        rows[found[i + ahead]].key.prefetch();
+      }
+      const std::uint32_t which = pending[i];
+      row_id id = found[i];
+      if (!rows[id].key.equals(keys[which])) [[unlikely]] {
+        id = find(keys[which], hashes[which]);
+        if (id == no_row) continue;
+      }
+      pending[matches] = which;
+      found[matches++] = id;
+    }
+    return matches;
+  }
+
+  row_store<row> rows;
+  row_index index;
+
+ private:
+  [[gnu::noinline]] row_id find(const Key& key, std::uint64_t hash) const {
+    return index.directory().find(hash, [&](row_id id) { return rows[id].key.equals(key); });
+  }
+};
+
+}  // namespace millrace::detail
+
+#ifndef MILLRACE_COMPILED
+#include <millrace/exec/impl/join_table.ipp>
+#endif

@@ -1,0 +1,128 @@
+#pragma once
+
+// An aggregate function has a name, needs and rule as any function does, and a state<T, R>, where T is its
+// operand's plain type and R its result. A state is trivially copyable, starts value-initialised, and has:
+//   add(value, counts, arena)   a row; `counts` is false for a null, whose value means nothing
+//   merge(other, arena)         the same group's state from later rows or another thread
+//   result()                    the answer so far
+
+#include <millrace/expr/application.hpp>
+
+namespace millrace::detail {
+
+/// A call whose value comes from several rows. `Function::node` names the node that can compute it.
+template <class Function, class Operand>
+struct aggregate_call {
+  using is_expression = void;
+  using function_type = Function;
+
+  [[no_unique_address]] Function function;
+  Operand operand;
+
+  template <class Schema>
+  auto bind() const {
+    return mistake<say(Function::name, "(...) belongs directly inside ", Function::node, "(...)")>{};
+  }
+};
+
+template <class Function, class Operand>
+constexpr aggregate_call<Function, expression_t<Operand>> aggregated(Function function, const Operand& operand) {
+  return {std::move(function), to_expression(operand)};
+}
+
+struct aggregate_function {
+  static constexpr std::string_view node = "aggregate";
+  static constexpr bool null_if_empty = true;
+};
+
+/// `MayBeEmpty`: a group may have no rows at all.
+template <class Function, class Operand, bool MayBeEmpty>
+struct bound_aggregate {
+  using input = typename Operand::type;
+  static constexpr const data_type& result = result_type<Function, input>;
+  using plain_type = typename decltype(result_value<result, input>())::type;
+  using type = maybe_if<plain_type, result.nullable || (Function::null_if_empty && (MayBeEmpty || is_maybe<input>))>;
+  using state = typename Function::template state<plain_t<input>, type>;
+  static constexpr expression_traits traits = Operand::traits;
+
+  Operand operand;
+
+  template <class Context>
+  void prepare(Context& context) {
+    detail::prepare(operand, context);
+  }
+
+  template <class Row>
+  void add(state& to, const Row& row, arena& memory) const {
+    const input value = operand(row);
+    to.add(plain(value), is_valid(value), memory);
+  }
+};
+
+template <class Schema, bool MayBeEmpty, class Function, class Operand>
+auto bind_aggregate(const aggregate_call<Function, Operand>& call) {
+  using bound = bound_t<Schema, Operand>;
+  if constexpr (mistaken<bound>) {
+    return bound{};
+  } else if constexpr (!accepts<Function, typename bound::type>()) {
+    return mistake<say(Function::name, " needs ", Function::needs, ", but got ", describe_operand<Schema, bound>())>{};
+  } else {
+    return bound_aggregate<Function, bound, MayBeEmpty>{call.operand.template bind<Schema>()};
+  }
+}
+
+// An expression over aggregates is split in two: the calls, which a node computes into columns, and the
+// rest, which reads those columns.
+
+template <class Expression>
+constexpr tuple<> calls_in(const Expression& /*leaf*/) {
+  return {};
+}
+template <class Function, class Operand>
+constexpr auto calls_in(const aggregate_call<Function, Operand>& call) {
+  return tuple_of(call);
+}
+template <class Function, class... Operands>
+constexpr auto calls_in(const application<Function, Operands...>& whole) {
+  return unpack(whole.operands, [](const Operands&... each) { return concatenated(calls_in(each)...); });
+}
+
+template <class Expression>
+inline constexpr std::size_t call_count = decltype(calls_in(std::declval<const Expression&>()))::size_;
+
+/// How many calls the first `count` expressions hold.
+template <class... Expressions>
+constexpr std::size_t calls_before(std::size_t count) {
+  std::size_t calls = 0;
+  std::size_t index = 0;
+  ((calls += index++ < count ? call_count<Expressions> : 0), ...);
+  return calls;
+}
+
+template <std::size_t Index>
+struct column_number {
+  using is_expression = void;
+
+  template <class Schema>
+  column_at<Index, value_at<Schema, Index>> bind() const {
+    return {};
+  }
+};
+
+/// The expression with its calls replaced by the columns from `First` on.
+template <std::size_t First, class Expression>
+constexpr Expression without_calls(const Expression& leaf) {
+  return leaf;
+}
+template <std::size_t First, class Function, class Operand>
+constexpr column_number<First> without_calls(const aggregate_call<Function, Operand>& /*call*/) {
+  return {};
+}
+template <std::size_t First, class Function, class... Operands>
+constexpr auto without_calls(const application<Function, Operands...>& whole) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) {
+    return applied(whole.function, without_calls<First + calls_before<Operands...>(I)>(at<I>(whole.operands))...);
+  }(std::index_sequence_for<Operands...>{});
+}
+
+}  // namespace millrace::detail

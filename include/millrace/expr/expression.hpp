@@ -1,0 +1,114 @@
+#pragma once
+
+// An expression is what the user wrote. Its bind<Schema>() checks it and gives a mistake or a bound
+// expression, which has:
+//   type        the value that it yields
+//   traits      the columns that it reads, and what evaluating it may do
+//   operator()  the value for a row
+//   prepare()   optional: work to do once a run
+
+#include <millrace/record/column_set.hpp>
+#include <millrace/record/reflect.hpp>
+
+namespace millrace {
+
+template <class T>
+concept expression = requires { typename std::remove_cvref_t<T>::is_expression; };
+
+namespace detail {
+
+struct expression_traits {
+  column_set reads{};
+  bool guarded = false;   // it may throw or be slow, so it runs only for rows that ask for its value
+  bool stateful = false;  // it holds a callable that threads must not share
+
+  friend constexpr expression_traits operator|(const expression_traits& a, const expression_traits& b) {
+    return {a.reads | b.reads, a.guarded || b.guarded, a.stateful || b.stateful};
+  }
+};
+
+template <class... Bound>
+inline constexpr expression_traits traits_of = (expression_traits{} | ... | Bound::traits);
+
+template <class Schema, class Expression>
+using bound_t = decltype(std::declval<const Expression&>().template bind<Schema>());
+
+template <class Bound, class Context>
+void prepare(Bound& bound, Context& context) {
+  if constexpr (requires { bound.prepare(context); }) bound.prepare(context);
+}
+
+template <class... Bound, class Context>
+void prepare(tuple<Bound...>& all, Context& context) {
+  unpack(all, [&](Bound&... each) { (detail::prepare(each, context), ...); });
+}
+
+template <std::size_t Index, class T>
+struct column_at {
+  using type = T;
+  static constexpr std::size_t index = Index;
+  static constexpr expression_traits traits{column_set::of(Index)};
+
+  template <class Row>
+  T operator()(const Row& row) const {
+    return row.template get<Index>();
+  }
+};
+
+template <class Bound>
+concept bound_column = requires { Bound::index; };
+
+template <class T>
+struct literal {
+  using is_expression = void;
+  using type = value_t<T>;
+  static constexpr expression_traits traits{};
+
+  T value;
+
+  template <class Schema>
+  literal bind() const {
+    return *this;
+  }
+  template <class Row>
+  type operator()(const Row& /*row*/) const {
+    return to_value(value);
+  }
+};
+
+/// An expression as it is, and any other value as a literal that owns it.
+template <class T>
+constexpr auto to_expression(const T& value) {
+  if constexpr (expression<T>) {
+    return value;
+  } else if constexpr (std::convertible_to<const T&, std::string_view>) {
+    return literal<std::string>{std::string(value)};
+  } else {
+    return literal<T>{value};
+  }
+}
+template <class T>
+using expression_t = decltype(to_expression(std::declval<const T&>()));
+
+/// How a message names an operand: "Amount" (decimal<18, 2>) for a column, and otherwise just its type.
+template <class Schema, class Bound>
+constexpr message describe_operand() {
+  const message type = name_of(type_of<typename Bound::type>);
+  if constexpr (bound_column<Bound>) {
+    if (!Schema::columns[Bound::index].name.empty()) {
+      return say("\"", spelling_in(Schema::columns, Bound::index), "\" (", type, ")");
+    }
+  }
+  return type;
+}
+
+template <class Schema, class... Bound>
+constexpr message describe_operands() {
+  message list;
+  std::size_t left = sizeof...(Bound);
+  ((list.add(describe_operand<Schema, Bound>()), --left, list.add(left > 1 ? ", " : left == 1 ? " and " : "")), ...);
+  return list;
+}
+
+}  // namespace detail
+}  // namespace millrace

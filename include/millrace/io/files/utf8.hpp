@@ -1,0 +1,31 @@
+#pragma once
+
+#include <millrace/record/batch.hpp>
+
+#include <simdjson.h>
+
+namespace millrace::detail {
+
+inline bool is_utf8(std::string_view bytes) { return bytes.empty() || simdjson::validate_utf8(bytes.data(), bytes.size()); }
+
+inline bool is_ascii(std::string_view bytes) {
+  std::uint64_t bits = 0;
+  for (; bytes.size() > 16; bytes.remove_prefix(8)) bits |= load<std::uint64_t>(bytes.data());
+  const short_text rest(bytes.data(), bytes.size());
+  return ((bits | rest.front | rest.back) & 0x8080'8080'8080'8080) == 0;
+}
+
+/// Other programs refuse a whole file for one bad byte, so no writer lets one in.
+inline void require_utf8(const batch& rows, column_span columns) {
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    if (!columns[c].type.is(kind::text)) continue;
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      const text cell = rows.columns[c].as<text>()[i];
+      if (!is_ascii(cell) && rows.columns[c].valid[i] && !is_utf8(cell)) {
+        fail({"column ", columns[c].name, ": ", in_quotes(cell), " is not UTF-8"});
+      }
+    }
+  }
+}
+
+}  // namespace millrace::detail

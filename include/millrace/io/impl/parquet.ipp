@@ -1,0 +1,80 @@
+#pragma once
+
+#include <millrace/io/files/listing.hpp>
+#include <millrace/io/files/replacement.hpp>
+#include <millrace/io/files/utf8.hpp>
+#include <millrace/io/parquet.hpp>
+#include <millrace/io/parquet/reader.hpp>
+#include <millrace/io/parquet/writer.hpp>
+#include <millrace/record/column_store.hpp>
+
+namespace millrace::detail {
+namespace pq {
+
+/// One file in input order, so encoding is done by one thread at a time.
+class ordered_writer final : public batch_writer {
+ public:
+  ordered_writer(node& step, const fs::path& path, column_span columns)
+      : step_(step), columns_(columns), file_(path), writer_(file_.contents(), columns) {
+    for (const column& each : columns) cell_sizes_.push_back(cell_size(each.type));
+    step.run().will_write(file_.target(), step, *this);
+  }
+
+  void write(const batch& rows, lane& here) override {
+    require_utf8(rows, columns_);
+    if (here.has_turn()) return writer_.write(rows, scratch_);
+    column_store copy(cell_sizes_);
+    copy.append_with_text(rows, columns_, here.scratch);
+    here.in_order([this, copy = std::move(copy)] {
+      step_.guard([&] { copy.for_each_batch([&](const batch& part) { writer_.write(part, scratch_); }); });
+    });
+  }
+
+  void stage() override {
+    writer_.close();
+    file_.stage();
+  }
+  void commit() override { file_.commit(); }
+
+ private:
+  node& step_;
+  column_span columns_;
+  std::vector<std::size_t> cell_sizes_;
+  file_replacement file_;
+  file_writer writer_;
+  arena scratch_;
+};
+
+class storage final : public batch_source, public batch_target {
+ public:
+  explicit storage(fs::path path) : path_(std::move(path)) {}
+
+  std::string name() const override { return display_name(path_); }
+
+  std::unique_ptr<batch_writer> open(node& step, column_span columns) const override {
+    return std::make_unique<ordered_writer>(step, path_, columns);
+  }
+
+  void scan(node& step, const scan_request& request) const override {
+    if (fs::exists(path_ / "_delta_log")) fail({path_.native(), " is a Delta table, whose folder also holds removed rows; read it through a lake"});
+    const std::vector<fs::path> paths = files_named_by(path_);
+    const auto open = [&](std::size_t i) -> std::shared_ptr<const file_reader> {
+      auto reader = std::make_shared<file_reader>(paths[i]);
+      reader->bind(request.columns);
+      return reader;
+    };
+    scan_files(step, paths.size(), open, request);
+  }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace pq
+
+MILLRACE_DEFINE stored_file<void> parquet_storage(const std::filesystem::path& path) {
+  const auto both_ways = std::make_shared<pq::storage>(path);
+  return {{both_ways}, both_ways};
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <millrace/io/files/arrow_bridge.hpp>
+#include <millrace/io/files/field_matching.hpp>
+#include <millrace/io/parquet/column_cursor.hpp>
+#include <millrace/nodes/storage.hpp>
+
+#include <arrow/io/file.h>
+#include <parquet/file_reader.h>
+#include <parquet/metadata.h>
+
+namespace millrace::detail::pq {
+
+/// Runs `work`, turning what libparquet throws into errors that name the file.
+template <class Work>
+decltype(auto) in_file(const fs::path& path, const Work& work) {
+  try {
+    return work();
+  } catch (const std::exception& cause) {
+    fail({path.native(), ": ", cause.what()});
+  }
+}
+
+inline std::string mismatch(std::string_view name, std::string_view type, const column& field) {
+  return joined({"column ", name, " is ", type, ", which field ", field.name, " (", name_of(field.type).view(), ") cannot hold"});
+}
+
+/// An open file. Threads may read its row groups at once.
+class file_reader {
+ public:
+  explicit file_reader(fs::path path) : path_(std::move(path)) {
+    parquet::ReaderProperties properties;
+    properties.enable_buffered_stream();  // or a whole column chunk is read at once
+    properties.set_buffer_size(std::int64_t{64} << 10);
+    properties.set_page_checksum_verification(true);
+    auto source = checked(arrow::io::ReadableFile::Open(path_), path_);
+    reader_ = in_file(path_, [&] { return parquet::ParquetFileReader::Open(source, properties); });
+    for (int i = 0; i < schema().group_node()->field_count(); ++i) names_.push_back(schema().group_node()->field(i)->name());
+    first_rows_.push_back(0);
+    for (int group = 0; group < reader_->metadata()->num_row_groups(); ++group) {
+      first_rows_.push_back(first_rows_.back() + reader_->metadata()->RowGroup(group)->num_rows());
+    }
+  }
+
+  const fs::path& path() const { return path_; }
+  const std::vector<std::string>& names() const { return names_; }
+  std::size_t group_count() const { return first_rows_.size() - 1; }
+
+  /// Finds each field's column by name and checks its type.
+  void bind(column_span fields) {
+    const field_matches matches = match_fields(fields, names_);
+    if (!matches.problem.empty()) fail({path_.native(), ": ", matches.problem});
+    bind(fields, matches.columns);
+  }
+
+  /// `columns` holds each field's place among names(), or no_column for a field that is null throughout.
+  void bind(column_span fields, std::span<const std::size_t> columns) {
+    for (std::size_t i = 0; i < fields.size(); ++i) leaves_.push_back(columns[i] == no_column ? -1 : leaf_for(fields[i], columns[i]));
+  }
+
+  /// Delivers one row group's wanted columns.
+  void read(std::size_t group, const scan_request& request, lane& here) const {
+    std::vector<std::unique_ptr<column_cursor>> cursors;
+    const auto reader = in_file(path_, [&] { return reader_->RowGroup(static_cast<int>(group)); });
+    for (const std::size_t field : request.wanted) {
+      const column& target = request.columns[field];
+      cursors.push_back(leaves_[field] < 0 ? null_cursor(target) : in_file(path_, [&] { return cursor_over(target, reader->Column(leaves_[field])); }));
+    }
+    std::vector<column_view> views(cursors.size());
+    for (std::int64_t row = first_rows_[group]; row < first_rows_[group + 1];) {
+      std::size_t size = std::min(batch_rows, static_cast<std::size_t>(first_rows_[group + 1] - row));
+      for (const auto& cursor : cursors) size = std::min(size, in_file(path_, [&] { return cursor->ready(row); }));
+      for (std::size_t i = 0; i < cursors.size(); ++i) views[i] = cursors[i]->take(size);
+      request.deliver({size, views}, here);
+      row += static_cast<std::int64_t>(size);
+    }
+  }
+
+ private:
+  const parquet::SchemaDescriptor& schema() const { return *reader_->metadata()->schema(); }
+
+  int leaf_for(const column& field, std::size_t index) const {
+    const parquet::schema::Node& stored = *schema().group_node()->field(static_cast<int>(index));
+    const auto refuse = [&](std::string_view type) {
+      fail({path_.native(), ": ", mismatch(names_[index], type, field)});
+    };
+    if (stored.is_group() || stored.is_repeated()) refuse("nested");
+    if (stored.logical_type()->is_null()) return -1;
+    const int leaf = schema().ColumnIndex(stored);
+    const data_type type = type_of_column(*schema().Column(leaf));
+    if (!type) refuse(stored.logical_type()->ToString());
+    if (!is_readable_as(type, field.type)) refuse(name_of(type).view());
+    return leaf;
+  }
+
+  fs::path path_;
+  std::unique_ptr<parquet::ParquetFileReader> reader_;
+  std::vector<std::string> names_;
+  std::vector<std::int64_t> first_rows_;  // of each row group, and the end
+  std::vector<int> leaves_;
+};
+
+/// Scans files with a row group for a morsel. `open(i)` gives file i, bound to the request's fields.
+inline void scan_files(node& step, std::size_t count, function_ref<std::shared_ptr<const file_reader>(std::size_t)> open, const scan_request& request) {
+  struct morsel {
+    std::shared_ptr<const file_reader> file;
+    std::size_t group = 0;
+  };
+  if (count == 0) return;
+  morsel next{open(0)};
+  std::size_t opened = 1;
+  const per_thread<morsel> claimed(step.run().thread_count());
+  const auto claim = [&](lane& here) {
+    while (next.group == next.file->group_count()) {
+      if (opened == count) return false;
+      next = {open(opened++)};
+    }
+    claimed[here] = {next.file, next.group++};
+    return true;
+  };
+  const std::size_t most = count == 1 ? next.file->group_count() : static_cast<std::size_t>(-1);
+  step.run().threads().scan(most, claim, [&](lane& here) { claimed[here].file->read(claimed[here].group, request, here); });
+}
+
+}  // namespace millrace::detail::pq

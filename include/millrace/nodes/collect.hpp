@@ -1,0 +1,128 @@
+#pragma once
+
+#include <millrace/nodes/batching.hpp>
+#include <millrace/nodes/pipeline.hpp>
+#include <millrace/nodes/record_filler.hpp>
+#include <millrace/record/table.hpp>
+
+namespace millrace {
+namespace detail {
+
+template <class Schema, class Out>
+struct vector_sink {
+  node& step;
+  std::vector<Out>& rows;
+
+  void start() {}
+  void finish() {}
+
+  template <class Flow>
+  void push(const Flow& flow, lane& here) {
+    step.guard([&] {
+      if (here.has_turn()) return append_records<Schema>(rows, flow);
+      std::vector<Out> part;
+      part.reserve(flow.capacity());
+      append_records<Schema>(part, flow);
+      here.in_order([this, part = std::move(part)]() mutable {
+        rows.insert(rows.end(), std::make_move_iterator(part.begin()), std::make_move_iterator(part.end()));
+      });
+    });
+  }
+};
+
+/// Appends batches from several threads to a store, in input order.
+class store_filler {
+ public:
+  store_filler(column_store& store, std::span<const std::size_t> cell_sizes, std::size_t threads)
+      : store_(store), cell_sizes_(cell_sizes), heaps_(threads) {
+    for (std::size_t thread = 0; thread < threads; ++thread) store.adopt(heaps_[thread] = std::make_shared<value_heap>(cell_sizes.size()));
+  }
+
+  /// Where this thread keeps what its cells point to.
+  value_heap& heap(const lane& here) const { return *heaps_[here]; }
+
+  [[gnu::noinline]] void append(const batch& rows, lane& here) {
+    if (here.has_turn()) return store_.append(rows);
+    column_store part(cell_sizes_);
+    part.append(rows);
+    here.in_order([this, part = std::move(part)] { store_.append(part); });
+  }
+
+ private:
+  column_store& store_;
+  std::span<const std::size_t> cell_sizes_;
+  per_thread<std::shared_ptr<value_heap>> heaps_;
+};
+
+template <class Schema, class Out>
+struct table_sink {
+  using target = record_schema<Out>;
+
+  table_sink(node& owner, table<Out>& rows) : step(owner), filler(store_of(rows), cell_sizes<target>, owner.run().thread_count()) {}
+
+  node& step;
+  store_filler filler;
+
+  void start() {}
+  void finish() {}
+
+  template <class Flow>
+  void push(const Flow& flow, lane& here) {
+    value_heap& heap = filler.heap(here);
+    const auto value_of = [&]<std::size_t Field>(std::integral_constant<std::size_t, Field> /*field*/, const position_t<Flow>& at) {
+      return heap.keep(convert<value_at<target, Field>>(flow.template get<field_source<Schema, Out, Field>.index>(at)), Field);
+    };
+    step.guard([&] { filler.append(to_batch<target>(flow, here.scratch, value_of, every_index<target>{}), here); });
+  }
+};
+
+template <template <class, class> class Sink, class Result, class Rows>
+Result gather(const Rows& rows, std::string_view label, run_settings settings) {
+  using out = typename Result::value_type;
+  Result result;
+  run_state run(std::move(settings), Rows::stateful);
+  node& step = run.add_root(label);
+  Sink<Rows, out> sink{step, result};
+  rows.template attach<record_filler<Rows, out>::reads()>(step, sink)();
+  run.commit();
+  return result;
+}
+
+struct collect_call {
+  static constexpr std::string_view name = "collect";
+};
+struct to_table_call {
+  static constexpr std::string_view name = "to_table";
+};
+
+}  // namespace detail
+
+/// Runs a pipeline and returns its rows, filling each field of `Out` from the column of that name.
+template <record Out, detail::any_pipeline Rows, run_option... Options>
+[[nodiscard]] std::vector<Out> collect(const Rows& rows, const Options&... options) {
+  using namespace detail;
+  using problem = decltype(filling_problem<Rows, Out, true>());
+  if constexpr (mistaken<problem>) {
+    using reported = decltype(mistake_within<problem, collect_call>());
+    MILLRACE_REPORT(reported);
+    return {};
+  } else {
+    return gather<vector_sink, std::vector<Out>>(rows, collect_call::name, settings_from(options...));
+  }
+}
+
+/// As collect, into columns.
+template <record Out, detail::any_pipeline Rows, run_option... Options>
+[[nodiscard]] table<Out> to_table(const Rows& rows, const Options&... options) {
+  using namespace detail;
+  using problem = decltype(filling_problem<Rows, Out, true>());
+  if constexpr (mistaken<problem>) {
+    using reported = decltype(mistake_within<problem, to_table_call>());
+    MILLRACE_REPORT(reported);
+    return {};
+  } else {
+    return gather<table_sink, table<Out>>(rows, to_table_call::name, settings_from(options...));
+  }
+}
+
+}  // namespace millrace

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <millrace/expr/call.hpp>
+#include <millrace/expr/logic.hpp>
+#include <millrace/nodes/pipeline.hpp>
+
+namespace millrace {
+namespace detail {
+
+template <class Base, class Condition>
+struct filtered_flow {
+  using position = position_t<Base>;
+
+  Base base;
+  const Condition& condition;
+  site where;
+
+  std::size_t capacity() const { return base.capacity(); }
+  template <std::size_t I>
+  auto get(const position& at) const {
+    return base.template get<I>(at);
+  }
+  decltype(auto) record(const position& at) const
+    requires has_records<Base>
+  {
+    return base.record(at);
+  }
+
+  /// While nearly all rows go one way, a branch is free and the loop stays whole. Otherwise the loop is cut:
+  /// survivors are listed without a branch. Only a loop's first filter chooses, or code would double with each.
+  template <class F>
+  void for_each(F visit) const {
+    node_counts& counts = where.step.counts(where.here);
+    const auto passes = [&](const position& at) { return is_true(where.evaluate(condition, base, at)); };
+    std::size_t kept = 0;
+    if (is_dense<Base> && counts.predictable) {
+      if constexpr (is_dense<Base>) {
+        base.for_each([&](const position& at) {
+          if (!passes(at)) return;
+          ++kept;
+          visit(at);
+        });
+      }
+    } else {
+      auto* survivors = where.buffer<position>(capacity());
+      base.for_each([&](const position& at) {
+        survivors[kept] = at;
+        kept += passes(at);
+      });
+      for (std::size_t i = 0; i < kept; ++i) visit(survivors[i]);
+    }
+    counts.predictable = std::min(kept, capacity() - kept) < capacity() / 32;
+    where.step.count(where.here, kept);
+  }
+};
+
+template <class Condition, class Next>
+struct filter_sink : relay<Next> {
+  Condition condition;
+
+  void start() {
+    prepare(condition, this->step);
+    this->next.start();
+  }
+  template <class Flow>
+  void push(const Flow& flow, lane& here) {
+    this->next.push(filtered_flow<Flow, Condition>{flow, condition, {this->step, here}}, here);
+  }
+};
+
+template <class In, class Condition>
+struct filter_plan : same_schema<In> {
+  static constexpr bool stateful = In::stateful || Condition::traits.stateful;
+  In input;
+  Condition condition;
+
+  template <column_set Needed, class Next>
+  decltype(auto) attach(node& step, Next& next) const {
+    auto& sink = step.run().make<filter_sink<Condition, Next>>(relay<Next>{step, next}, condition);
+    return input.template attach<Needed | Condition::traits.reads>(step, sink);
+  }
+};
+
+template <class Expression>
+struct filter_stage {
+  static constexpr std::string_view name = "filter";
+  Expression condition;
+
+  template <class In>
+  auto after(const In& input) const {
+    using bound = decltype(bind_condition<In>(condition));
+    if constexpr (mistaken<bound>) {
+      return bound{};
+    } else {
+      return filter_plan<In, bound>{{}, input, bind_condition<In>(condition)};
+    }
+  }
+};
+
+}  // namespace detail
+
+/// Keeps the rows for which the condition is true; null is not true.
+template <class Condition>
+  requires expression<Condition> || detail::row_callable<Condition>
+auto filter(const Condition& condition) {
+  return detail::chain_of(detail::filter_stage<detail::formula_t<Condition>>{detail::to_formula(condition)});
+}
+
+}  // namespace millrace

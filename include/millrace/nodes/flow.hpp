@@ -1,0 +1,144 @@
+#pragma once
+
+// A flow is a batch of rows on its way through the loop. Nothing is copied; it has:
+//   position      a small value that stands for a row: where it came from, and what was computed for it
+//   get<I>(at)    column I of that row
+//   capacity()    at least its number of rows, at most batch_rows
+//   for_each(f)   calls f(position) for each row. Called exactly once.
+// A row-local node wraps its input's flow, so the for_each that a sink calls is the fused loop.
+//
+// A sink takes flows: start(), then push(flow, lane) from any thread, then finish().
+
+#include <millrace/expr/expression.hpp>
+#include <millrace/nodes/run_state.hpp>
+#include <millrace/record/convert.hpp>
+
+namespace millrace::detail {
+
+template <class Flow>
+using position_t = typename Flow::position;
+
+/// A flow whose rows are the user's own structs.
+template <class Flow>
+concept has_records = requires(const Flow& flow, position_t<Flow> at) { flow.record(at); };
+
+/// A flow with no branch or buffer in its loop yet.
+template <class Flow>
+concept is_dense = requires { requires Flow::dense; };
+
+/// One row, as expressions see it.
+template <class Flow>
+struct cursor {
+  const Flow& flow;
+  const position_t<Flow>& at;
+  arena& scratch;
+
+  template <std::size_t I>
+  auto get() const {
+    return flow.template get<I>(at);
+  }
+
+  template <class R>
+  decltype(auto) as() const {
+    if constexpr (has_records<Flow>) {
+      return flow.record(at);
+    } else {
+      R row{};
+      [&]<std::size_t... I>(std::index_sequence<I...>) {
+        (assign(fields<R>::template get<I>(row), get<I>()), ...);
+      }(std::make_index_sequence<fields<R>::count>{});
+      return row;
+    }
+  }
+};
+
+/// Where a loop is running: for which node, and on which thread.
+struct site {
+  const node& step;
+  lane& here;
+
+  template <class Flow>
+  cursor<Flow> row(const Flow& flow, const position_t<Flow>& at) const {
+    return {flow, at, here.scratch};
+  }
+
+  template <class Bound, class Flow>
+  typename Bound::type evaluate(const Bound& bound, const Flow& flow, const position_t<Flow>& at) const {
+    if constexpr (Bound::traits.guarded) {
+      return step.guard([&] { return bound(row(flow, at)); });
+    } else {
+      return bound(row(flow, at));
+    }
+  }
+
+  template <class T>
+  T* buffer(std::size_t count) const {
+    return here.scratch.array<T>(count);
+  }
+};
+
+/// Rows of `Base` whose positions have been written down.
+template <class Base>
+struct listed_flow {
+  using position = position_t<Base>;
+
+  Base base;
+  const position* rows;
+  std::size_t size;
+
+  std::size_t capacity() const { return size; }
+  template <std::size_t I>
+  auto get(const position& at) const {
+    return base.template get<I>(at);
+  }
+  decltype(auto) record(const position& at) const
+    requires has_records<Base>
+  {
+    return base.record(at);
+  }
+  template <class F>
+  void for_each(F visit) const {
+    for (std::size_t i = 0; i < size; ++i) visit(rows[i]);
+  }
+};
+
+/// The columns `Present` of a batch.
+template <class Schema, column_set Present>
+struct column_flow {
+  using position = std::uint32_t;
+  static constexpr bool dense = true;
+
+  std::array<column_view, Present.size()> views{};
+  std::size_t size;
+
+  explicit column_flow(const batch& rows) : size(rows.size) { std::copy_n(rows.columns.begin(), views.size(), views.begin()); }
+
+  std::size_t capacity() const { return size; }
+  template <std::size_t I>
+  const column_view& view() const {
+    constexpr std::size_t place = Present.rank(I);
+    return views[place];
+  }
+  template <std::size_t I>
+  auto get(position at) const {
+    return view<I>().template get<value_at<Schema, I>>(at);
+  }
+  template <class F>
+  void for_each(F visit) const {
+    for (std::size_t i = 0; i < size; ++i) visit(static_cast<position>(i));
+  }
+};
+
+/// Runs a flow's loop, keeping each row's position and calling `also(index, position)`.
+template <class Flow, class Also>
+listed_flow<Flow> list_rows(const Flow& flow, const site& where, Also also) {
+  auto* rows = where.buffer<position_t<Flow>>(flow.capacity());
+  std::size_t count = 0;
+  flow.for_each([&](const position_t<Flow>& at) {
+    rows[count] = at;
+    also(count++, at);
+  });
+  return {flow, rows, count};
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,179 @@
+#pragma once
+
+// The aggregate operator. Each thread fills a table of its own; large tables are then merged by hash
+// partition, in parallel, and each partition flows on while it is still in cache.
+
+#include <millrace/exec/group_table.hpp>
+#include <millrace/exec/partitions.hpp>
+#include <millrace/nodes/pipeline.hpp>
+
+namespace millrace::detail {
+
+/// The aggregates that something downstream reads, and their states as one.
+template <class Aggregates, class Indices>
+struct aggregate_set;
+
+template <class... All, std::size_t... Used>
+struct aggregate_set<tuple<All...>, std::index_sequence<Used...>> {
+  using states = tuple<typename type_at<Used, All...>::state...>;
+  static constexpr expression_traits traits = traits_of<type_at<Used, All...>...>;
+  static constexpr column_set used = (column_set{} | ... | column_set::of(Used));
+  template <std::size_t I>
+  static constexpr std::size_t place = used.rank(I);
+
+  tuple<All...> all;
+
+  void prepare([[maybe_unused]] node& step) { (detail::prepare(at<Used>(all), step), ...); }
+
+  template <class Row>
+  void add([[maybe_unused]] states& to, [[maybe_unused]] const Row& row, [[maybe_unused]] arena& memory) const {
+    (at<Used>(all).add(at<place<Used>>(to), row, memory), ...);
+  }
+  static void merge([[maybe_unused]] states& to, [[maybe_unused]] const states& from, [[maybe_unused]] arena& memory) {
+    (at<place<Used>>(to).merge(at<place<Used>>(from), memory), ...);
+  }
+};
+
+/// Finished groups: their keys, then their aggregates.
+template <class Group, std::size_t KeyCount, class Aggregates>
+struct group_flow {
+  using position = Group*;
+  static constexpr bool dense = true;
+
+  Group* first;
+  std::size_t size;
+  const node& step;
+
+  std::size_t capacity() const { return size; }
+  template <std::size_t I>
+  auto get(position group) const {
+    if constexpr (I < KeyCount) {
+      return at<I>(group->key.parts).get();
+    } else {
+      return step.guard([&] { return at<Aggregates::template place<I - KeyCount>>(group->state).result(); });
+    }
+  }
+  template <class F>
+  void for_each(F visit) const {
+    for (std::size_t i = 0; i < size; ++i) visit(first + i);
+  }
+};
+
+template <class Keys, class Aggregates, class Next>
+class grouping_sink;
+
+template <class... Keys, class Aggregates, class Next>
+class grouping_sink<tuple<Keys...>, Aggregates, Next> {
+  using key = tuple<typename Keys::type...>;
+  using table = group_table<key, typename Aggregates::states>;
+  using group = typename table::group;
+
+ public:
+  grouping_sink(node& step, Next& next, const tuple<Keys...>& keys, const Aggregates& aggregates)
+      : step_(step), next_(next), keys_(keys), aggregates_(aggregates), tables_(step.run().thread_count()) {}
+
+  void start() {
+    prepare(keys_, step_);
+    aggregates_.prepare(step_);
+    if constexpr (sizeof...(Keys) == 0) {
+      for (std::size_t thread = 0; thread < tables_.size(); ++thread) tables_[thread].find_or_add(key{}, hash_key(key{}));
+    }
+    next_.start();
+  }
+
+  template <class Flow>
+  [[gnu::flatten, gnu::noinline]] void push(const Flow flow, lane& here) {
+    const site where{step_, here};
+    table& mine = tables_[here];
+    step_.guard([&] {
+      if constexpr (sizeof...(Keys) == 0) {
+        auto states = mine.groups()->state;  // a copy, so that it stays in registers
+        flow.for_each([&](const position_t<Flow>& at) { aggregates_.add(states, where.row(flow, at), mine.memory); });
+        mine.groups()->state = states;
+      } else {
+        auto* keys = where.buffer<key>(flow.capacity());
+        const auto listed = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
+          keys[i] = unpack(keys_, [&](const Keys&... parts) { return key(parts(where.row(flow, at))...); });
+        });
+        const row_id* ids = mine.find_or_add(keys, listed.size, here.scratch);
+        group* groups = mine.groups();
+        for (std::size_t i = 0; i < listed.size; ++i) {
+          aggregates_.add(groups[ids[i]].state, where.row(flow, listed.rows[i]), mine.memory);
+        }
+      }
+    });
+  }
+
+  void finish() {
+    step_.guard([&] {
+      if constexpr (sizeof...(Keys) == 0) {
+        emit_merged();
+      } else {
+        plain_vector<std::span<const std::uint64_t>> hashes;
+        for (std::size_t thread = 0; thread < tables_.size(); ++thread) hashes.push_back(tables_[thread].hashes());
+        hash_partitions::are_worthwhile(hashes) ? emit_partitions(hash_partitions(hashes, step_.run().threads())) : emit_merged();
+      }
+    });
+    next_.finish();
+  }
+
+ private:
+  /// Merges the `count` groups of `from` that are `chosen`, or else its first `count`.
+  [[gnu::noinline]] static void merge(table& into, const table& from, const row_id* chosen, std::size_t count, arena& scratch) {
+    for (std::size_t first = 0; first < count; first += batch_rows) {
+      const arena::scope scope(scratch);
+      const std::size_t size = std::min(batch_rows, count - first);
+      const auto source = [&](std::size_t i) -> const group& { return from.groups()[chosen == nullptr ? first + i : chosen[first + i]]; };
+      auto* keys = scratch.array<key>(size);
+      for (std::size_t i = 0; i < size; ++i) prefetch(source(i));
+      for (std::size_t i = 0; i < size; ++i) keys[i] = source(i).key.get();
+      const row_id* ids = into.find_or_add(keys, size, scratch);
+      for (std::size_t i = 0; i < size; ++i) Aggregates::merge(into.groups()[ids[i]].state, source(i).state, into.memory);
+    }
+  }
+
+  [[gnu::noinline]] void emit(group* first, std::size_t count, lane& here) {
+    step_.count(here, count);
+    next_.push(group_flow<group, sizeof...(Keys), Aggregates>{first, count, step_}, here);
+  }
+
+  void emit_merged() {
+    std::size_t largest = 0;
+    for (std::size_t thread = 1; thread < tables_.size(); ++thread) {
+      if (tables_[thread].size() > tables_[largest].size()) largest = thread;
+    }
+    table& whole = tables_[largest];
+    arena scratch;
+    for (std::size_t thread = 0; thread < tables_.size(); ++thread) {
+      if (thread != largest) merge(whole, tables_[thread], nullptr, tables_[thread].size(), scratch);
+    }
+    step_.run().threads().scan_rows(whole.size(), [&](std::size_t first, std::size_t count, lane& here) {
+      emit(whole.groups() + first, count, here);
+    });
+  }
+
+  void emit_partitions(const hash_partitions& partitions) {
+    const per_thread<table> merged(tables_.size());
+    step_.run().threads().scan(partitions.count(), [&](lane& here) {
+      table& part = merged[here];
+      const arena::scope part_scope(part.memory);
+      part.reset(partitions.typical_size());
+      for (std::size_t thread = 0; thread < tables_.size(); ++thread) {
+        const std::span<const row_id> ids = partitions.members(thread, here.morsel);
+        merge(part, tables_[thread], ids.data(), ids.size(), here.scratch);
+      }
+      for (std::size_t first = 0; first < part.size(); first += batch_rows) {
+        const arena::scope scope(here.scratch);
+        emit(part.groups() + first, std::min(batch_rows, part.size() - first), here);
+      }
+    });
+  }
+
+  node& step_;
+  Next& next_;
+  tuple<Keys...> keys_;
+  Aggregates aggregates_;
+  per_thread<table> tables_;
+};
+
+}  // namespace millrace::detail

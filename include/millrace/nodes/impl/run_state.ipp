@@ -1,0 +1,124 @@
+#pragma once
+
+#include <millrace/nodes/run_state.hpp>
+
+#include <exception>
+
+namespace millrace::detail {
+
+/// An error that already names its node.
+class node_error : public error {
+ public:
+  using error::error;
+};
+
+MILLRACE_DEFINE node::node(run_state& run, std::string_view label) : run_(run), label_(label), counts_(run.thread_count()) {}
+MILLRACE_DEFINE node::~node() {}
+
+MILLRACE_DEFINE node& node::add_input(std::string_view label) {
+  inputs_.push_back(&run_.make<node>(run_, label));
+  return *inputs_[inputs_.size() - 1];
+}
+
+MILLRACE_DEFINE void node::note(std::string text) { notes_.push_back(std::move(text)); }
+
+MILLRACE_DEFINE void node::fail(std::initializer_list<std::string_view> parts) const {
+  throw node_error(joined({label_, ": ", joined(parts)}));
+}
+
+MILLRACE_DEFINE void node::rethrow() const {
+  try {
+    throw;
+  } catch (const node_error&) {
+    throw;
+  } catch (const abandoned_morsel&) {
+    throw;
+  } catch (const error& cause) {
+    fail({cause.what()});
+  } catch (const std::exception& cause) {
+    std::throw_with_nested(node_error(joined({label_, ": ", cause.what()})));
+  } catch (...) {
+    std::throw_with_nested(node_error(joined({label_, ": an exception that is not a std::exception"})));
+  }
+}
+
+/// The first three distinct keys in input order, whichever threads saw them.
+inline std::vector<std::string> earliest_keys(const per_thread<node_counts>& counts) {
+  std::vector<std::string> keys;
+  while (keys.size() < 3) {
+    const node_counts::sample* earliest = nullptr;
+    for (std::size_t thread = 0; thread < counts.size(); ++thread) {
+      for (const node_counts::sample& sample : counts[thread].samples) {
+        if (earliest != nullptr && earliest->sequence <= sample.sequence) continue;
+        if (std::find(keys.begin(), keys.end(), sample.key) == keys.end()) earliest = &sample;
+      }
+    }
+    if (earliest == nullptr) break;
+    keys.push_back(earliest->key);
+  }
+  return keys;
+}
+
+MILLRACE_DEFINE std::int64_t node::report_to(run_report& report, std::size_t depth) const {
+  node_report mine{std::string(label_), depth, 0, 0, 0, earliest_keys(counts_), notes_};
+  for (std::size_t thread = 0; thread < counts_.size(); ++thread) {
+    mine.rows_out += counts_[thread].rows;
+    mine.unmatched += counts_[thread].unmatched;
+  }
+  // A plan is attached from its end, so the main input is the last one added.
+  mine.rows_in = inputs_.empty() ? mine.rows_out : inputs_[inputs_.size() - 1]->report_to(report, depth);
+  for (std::size_t i = 0; i + 1 < inputs_.size(); ++i) inputs_[i]->report_to(report, depth + 1);
+  if (passes_all_) mine.rows_out = mine.rows_in;
+  return report.nodes.emplace_back(std::move(mine)).rows_out;
+}
+
+MILLRACE_DEFINE run_state::run_state(run_settings settings, bool stateful)
+    : settings_(std::move(settings)),
+      start_(std::chrono::steady_clock::now()),
+      scheduler_(settings_.threads > 0 ? settings_.threads : stateful ? 1 : available_cores()) {}
+
+MILLRACE_DEFINE run_state::~run_state() {}
+
+MILLRACE_DEFINE node& run_state::add_root(std::string_view label) { return *(root_ = &make<node>(*this, label)); }
+
+MILLRACE_DEFINE void*& run_state::slot_for(std::string_view key) {
+  for (shared_object* each : shared_) {
+    if (each->key == key) return each->object;
+  }
+  shared_.push_back(&make<shared_object>(memory_.copy(key)));
+  return shared_.end()[-1]->object;
+}
+
+MILLRACE_DEFINE void run_state::will_read(std::string_view place) const {
+  for (const target& each : targets_) {
+    if (each.place == place) fail({place, " is both an input and an output of this job"});
+  }
+}
+
+MILLRACE_DEFINE void run_state::will_write(std::string place, const node& writer, staged_output& output) {
+  for (const target& each : targets_) {
+    if (each.place == place) fail({"two outputs write to ", place});
+  }
+  targets_.push_back({std::move(place), &writer, &output});
+}
+
+MILLRACE_DEFINE void run_state::commit() {
+  std::string done;
+  for (const target& each : targets_) {
+    try {
+      each.writer->guard([&] { each.output->commit(); });
+    } catch (const error& cause) {
+      if (done.empty()) throw;
+      throw node_error(joined({cause.what(), "; already committed: ", done}));
+    }
+    done += (done.empty() ? "" : ", ") + each.place;
+  }
+}
+
+MILLRACE_DEFINE run_report run_state::report() const {
+  run_report report{{}, std::chrono::steady_clock::now() - start_, scheduler_.threads_used()};
+  root_->report_to(report, 0);
+  return report;
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,224 @@
+#pragma once
+
+#include <millrace/nodes/pipeline.hpp>
+#include <millrace/nodes/storage.hpp>
+#include <millrace/record/table.hpp>
+
+#include <range/v3/range/access.hpp>
+#include <range/v3/range/primitives.hpp>
+
+#include <atomic>
+
+namespace millrace {
+namespace detail {
+
+/// Structs side by side in memory.
+template <class R>
+struct record_flow {
+  using position = const R*;
+  static constexpr bool dense = true;
+
+  const R* first = nullptr;
+  std::size_t size = 0;
+
+  std::size_t capacity() const { return size; }
+  const R& record(position at) const { return *at; }
+  template <std::size_t I>
+  auto get(position at) const {
+    return to_value(fields<R>::template get<I>(*at));
+  }
+  template <class F>
+  void for_each(F visit) const {
+    for (const R* row = first; row != first + size; ++row) visit(row);
+  }
+};
+
+/// The front of an attached plan: calling it drives all of the source's rows through the sinks.
+template <class Source, column_set Needed, class Next>
+struct source_scan {
+  const Source& source;
+  node& step;
+  Next& next;
+
+  void operator()() const {
+    next.start();
+    step.guard([&] {
+      source.template scan<Needed>(step, [&](const auto& flow, lane& here) {
+        step.count(here, flow.capacity());
+        next.push(flow, here);
+      });
+    });
+    next.finish();
+  }
+};
+
+/// `Source::scan<Needed>(node, deliver)` calls deliver(flow, lane) for each batch.
+template <class R, class Source>
+struct input_plan : record_schema<R> {
+  static constexpr bool stateful = false;
+  Source source;
+
+  template <column_set Needed, class Next>
+  source_scan<Source, Needed, Next> attach(node& step, Next& next) const {
+    return {source, step, next};
+  }
+};
+
+template <class R, class Source>
+pipeline<input_plan<R, Source>> pipeline_from(Source source, std::string_view name = record_schema<R>::origin) {
+  return {{{}, std::move(source)}, joined({"input ", name})};
+}
+
+/// Borrows an lvalue and owns an rvalue.
+template <class T>
+std::shared_ptr<std::remove_reference_t<T>> borrowed_or_owned(T&& object) {
+  if constexpr (std::is_lvalue_reference_v<T>) {
+    return {std::shared_ptr<void>(), std::addressof(object)};
+  } else {
+    return std::make_shared<T>(std::forward<T>(object));
+  }
+}
+
+template <class R, class Range>
+struct array_source {
+  std::shared_ptr<Range> rows;
+
+  template <column_set Needed, class Deliver>
+  void scan(node& step, const Deliver& deliver) const {
+    const R* data = ranges::data(*rows);
+    step.run().threads().scan_rows(static_cast<std::size_t>(ranges::size(*rows)), [&](std::size_t first, std::size_t count, lane& here) {
+      deliver(record_flow<R>{data + first, count}, here);
+    });
+  }
+};
+
+/// Any other range is walked by one thread at a time; the nodes after it still run in parallel.
+template <class R, class Range>
+struct range_source {
+  std::shared_ptr<Range> rows;
+  std::shared_ptr<std::atomic<bool>> had_rows = std::make_shared<std::atomic<bool>>();
+
+  template <column_set Needed, class Deliver>
+  void scan(node& step, const Deliver& deliver) const {
+    constexpr bool stays = ranges::forward_range<Range> && std::is_lvalue_reference_v<ranges::range_reference_t<Range>>;
+    const per_thread<std::vector<std::conditional_t<stays, const R*, R>>> taken(step.run().thread_count());
+    auto next = ranges::begin(*rows);
+    const auto end = ranges::end(*rows);
+    // Otherwise a second run would replace its target with nothing.
+    if (!ranges::forward_range<Range> && had_rows->exchange(true) && next == end) {
+      fail({"this range can be read only once, and an earlier run has read it"});
+    }
+    if (next == end) had_rows->store(false);
+
+    const auto claim = [&](lane& here) {
+      auto& mine = taken[here];
+      for (mine.clear(); next != end && mine.size() < morsel_rows / 4; ++next) {
+        if constexpr (stays) {
+          mine.push_back(std::addressof(*next));
+        } else {
+          mine.push_back(*next);
+        }
+      }
+      return !mine.empty();
+    };
+    step.run().threads().scan(claim, [&](lane& here) {
+      const auto& mine = taken[here];
+      for (std::size_t first = 0; first < mine.size(); first += batch_rows) {
+        const arena::scope scope(here.scratch);
+        const std::size_t count = std::min(batch_rows, mine.size() - first);
+        if constexpr (stays) {
+          deliver(listed_flow<record_flow<R>>{{}, &mine[first], count}, here);
+        } else {
+          deliver(record_flow<R>{&mine[first], count}, here);
+        }
+      }
+    });
+  }
+};
+
+/// Scans the columns `Needed` of a store.
+template <class Schema, column_set Needed, class Deliver>
+void scan_store(const column_store& store, node& step, const Deliver& deliver) {
+  step.run().threads().scan_rows(store.size(), [&](std::size_t first, std::size_t count, lane& here) {
+    std::array<column_view, Needed.size()> views;
+    for (std::size_t i = 0; i < views.size(); ++i) views[i] = store.view(members_of<Needed>[i], first);
+    deliver(column_flow<Schema, Needed>({count, views}), here);
+  });
+}
+
+template <class R>
+struct table_source {
+  std::shared_ptr<const table<R>> rows;
+
+  template <column_set Needed, class Deliver>
+  void scan(node& step, const Deliver& deliver) const {
+    scan_store<record_schema<R>, Needed>(store_of(*rows), step, deliver);
+  }
+};
+
+template <class R>
+struct stored_source {
+  std::shared_ptr<const batch_source> rows;
+
+  template <column_set Needed, class Deliver>
+  void scan(node& step, const Deliver& deliver) const {
+    rows->scan(step, {record_schema<R>::columns, members_of<Needed>, [&](const batch& decoded, lane& here) {
+                        const arena::scope scope(here.scratch);
+                        deliver(column_flow<record_schema<R>, Needed>(decoded), here);
+                      }});
+  }
+};
+
+template <class R, std::size_t... I>
+constexpr message unreadable_field(std::index_sequence<I...> /*unused*/) {
+  using schema = record_schema<R>;
+  constexpr bool is_view[] = {std::same_as<plain_t<value_at<schema, I>>, std::string_view>...};
+  for (std::size_t i = 0; i < width<schema>; ++i) {
+    const column& field = schema::columns[i];
+    if (is_view[i]) return say("input: field \"", field.name, "\" is a std::string_view, which would dangle; make it a std::string");
+    if (field.type.is(kind::other)) return say("input: field \"", field.name, "\" is a ", name_of(field.type), ", which no file or object holds");
+  }
+  return {};
+}
+
+template <class R>
+constexpr message storage_problem() {
+  if constexpr (std::is_void_v<R>) {
+    return say("input: say which record to read, as in csv_file<Order>(path) or home.dlo<Order>(name)");
+  } else {
+    return unreadable_field<R>(every_index<record_schema<R>>{});
+  }
+}
+
+}  // namespace detail
+
+/// Reads any range of records. An lvalue is borrowed, and read when the pipeline runs; an rvalue is owned.
+template <ranges::input_range Range>
+  requires record<ranges::range_value_t<Range>>
+auto input(Range&& rows) {
+  using namespace detail;
+  using row = ranges::range_value_t<Range>;
+  using range = std::remove_reference_t<Range>;
+  auto held = borrowed_or_owned(std::forward<Range>(rows));
+  if constexpr (std::same_as<std::remove_const_t<range>, table<row>>) {
+    return pipeline_from<row>(table_source<row>{std::move(held)});
+  } else if constexpr (ranges::contiguous_range<range> && ranges::sized_range<range>) {
+    return pipeline_from<row>(array_source<row, range>{std::move(held)});
+  } else {
+    return pipeline_from<row>(range_source<row, range>{std::move(held)});
+  }
+}
+
+/// Reads a file or a lake object, decoding only the columns that the pipeline uses.
+template <class R>
+auto input(const detail::stored_rows<R>& rows) {
+  if constexpr (detail::storage_problem<R>().empty()) {
+    return detail::pipeline_from<R>(detail::stored_source<R>{rows.source}, rows.source->name());
+  } else {
+    using problem = detail::mistake<detail::storage_problem<R>()>;
+    MILLRACE_REPORT(problem);
+    return detail::poisoned{};
+  }
+}
+
+}  // namespace millrace

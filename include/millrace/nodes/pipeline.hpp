@@ -1,0 +1,216 @@
+#pragma once
+
+// A plan is a schema (see record_schema) that can run. It has:
+//   stateful                     whether it holds a callable that threads must not share
+//   attach<Needed>(node, next)   builds its sink in front of `next`, which reads only the columns `Needed`,
+//                                and attaches its input to that. The source returns the scan to run.
+// A stage is what stands right of a `|`. It has a `name`, and `after(input)`, which gives a plan or a mistake.
+
+#include <millrace/nodes/flow.hpp>
+#include <millrace/record/fixed_string.hpp>
+#include <millrace/record/tuple.hpp>
+
+namespace millrace {
+namespace detail {
+
+/// What a pipeline becomes once its mistake is reported. It absorbs whatever follows, in silence.
+struct poisoned {
+  static constexpr message complaint{};
+
+  template <class... Options>
+  run_report run(const Options&... /*options*/) const {
+    return {};
+  }
+};
+
+template <class>
+inline constexpr bool never = false;
+
+// A static_assert's message can be computed from GCC 14 and Clang 17 on. Older compilers show it as the
+// argument of `mistake` just above the assertion. This is a macro so that the assertion stands in the
+// function that the user called, with no frames of ours between.
+#if defined(__clang__) ? __clang_major__ >= 17 : __GNUC__ >= 14
+#define MILLRACE_REPORT(Mistake)                                                                  \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wc++26-extensions\"")         \
+  constexpr bool valid = Mistake::complaint.empty();                                              \
+  static_assert(valid, detail::say("millrace: ", Mistake::complaint));                            \
+  _Pragma("GCC diagnostic pop")
+#else
+#define MILLRACE_REPORT(Mistake) detail::see_the_message<Mistake>()
+template <class Mistake>
+constexpr void see_the_message() {
+  static_assert(Mistake::complaint.empty(), "millrace: the pipeline has a mistake; its text is in the lines above");
+}
+#endif
+
+template <class Mistake, class Context>
+constexpr auto mistake_within() {
+  if constexpr (Mistake::complaint.empty()) {
+    return poisoned{};
+  } else {
+    return mistake<say(Context::name, ": ", Mistake::complaint)>{};
+  }
+}
+
+/// The base of a plan whose rows look as its input's do.
+template <class In>
+struct same_schema {
+  using record_type = typename In::record_type;
+  template <std::size_t I>
+  using value = value_at<In, I>;
+  static constexpr std::string_view origin = In::origin;
+  static constexpr const auto& columns = In::columns;
+};
+
+/// The base of a sink that passes rows on.
+template <class Next>
+struct relay {
+  node& step;
+  Next& next;
+
+  void start() { next.start(); }
+  void finish() { next.finish(); }
+};
+
+template <class T>
+concept is_job = requires { typename T::is_job; };
+
+}  // namespace detail
+
+/// A source and the nodes after it. It is a value: copying it copies no data, and nothing runs until it is
+/// collected or given an output and run.
+template <class Plan>
+struct pipeline : Plan {
+  std::string label;
+
+  template <detail::column_set Needed, class Next>
+  decltype(auto) attach(detail::node& consumer, Next& next) const {
+    return Plan::template attach<Needed>(consumer.add_input(label), next);
+  }
+
+  template <class... Options>
+  run_report run(const Options&... /*options*/) const {
+    static_assert(detail::never<Plan>, "millrace: run: this pipeline has no output; end it with | output(...), or pass it to collect or to_table");
+    return {};
+  }
+};
+
+/// Nodes without an input, to be put after any pipeline that has their columns.
+template <class... Stages>
+struct chain {
+  detail::tuple<Stages...> stages;
+
+  template <class... Options>
+  run_report run(const Options&... /*options*/) const {
+    static_assert(detail::never<chain>, "millrace: run: these nodes have no input; start with input(...) |");
+    return {};
+  }
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_pipeline = std::same_as<T, poisoned>;
+template <class Plan>
+inline constexpr bool is_pipeline<pipeline<Plan>> = true;
+
+template <class T>
+concept any_pipeline = is_pipeline<T>;
+
+template <class Stage>
+chain<Stage> chain_of(Stage stage) {
+  return {tuple<Stage>(std::move(stage))};
+}
+
+template <class Stage>
+std::string label_of(const Stage& stage) {
+  if constexpr (requires { stage.label(); }) {
+    return stage.label();
+  } else {
+    return std::string(Stage::name);
+  }
+}
+
+/// The pipeline or job that the stages make of `input`, or their first mistake.
+template <class In>
+In extended(const In& input) {
+  return input;
+}
+
+template <class In, class Stage, class... Rest>
+auto extended(const In& input, const Stage& stage, const Rest&... rest) {
+  if constexpr (mistaken<In>) {
+    return input;
+  } else if constexpr (is_job<In>) {
+    return mistake<say(Stage::name, ": nothing can follow an output")>{};
+  } else {
+    using plan = decltype(stage.after(input));
+    if constexpr (mistaken<plan>) {
+      return mistake_within<plan, Stage>();
+    } else if constexpr (width<plan> > max_columns) {
+      return mistake<say(Stage::name, ": a row has at most ", max_columns, " columns")>{};
+    } else if constexpr (requires { typename plan::ends_job; }) {
+      return extended(stage.after(input).labelled(label_of(stage)), rest...);
+    } else {
+      return extended(pipeline<plan>{stage.after(input), label_of(stage)}, rest...);
+    }
+  }
+}
+
+template <class In, class... Stages>
+auto extended_by(const In& input, const chain<Stages...>& nodes) {
+  return unpack(nodes.stages, [&](const Stages&... stages) { return extended(input, stages...); });
+}
+
+/// A stage that is wrong whatever comes before it.
+template <fixed_string Name, message Complaint>
+struct mistaken_stage {
+  static constexpr std::string_view name = Name.view();
+
+  template <class In>
+  mistake<Complaint> after(const In& /*input*/) const {
+    return {};
+  }
+};
+
+template <class Stage>
+struct named_stage : Stage {
+  std::string given;
+  const std::string& label() const { return given; }
+};
+
+}  // namespace detail
+
+template <class In, class... Stages>
+  requires detail::any_pipeline<In> || detail::is_job<In>
+[[nodiscard]] auto operator|(const In& input, const chain<Stages...>& nodes) {
+  using result = decltype(detail::extended_by(input, nodes));
+  if constexpr (detail::mistaken<result>) {
+    MILLRACE_REPORT(result);
+    return detail::poisoned{};
+  } else {
+    return detail::extended_by(input, nodes);
+  }
+}
+
+template <class... First, class... Second>
+[[nodiscard]] chain<First..., Second...> operator|(const chain<First...>& first, const chain<Second...>& second) {
+  return {detail::concatenated(first.stages, second.stages)};
+}
+
+/// Gives nodes the label that reports and run-time errors show.
+template <class... Stages>
+chain<detail::named_stage<Stages>...> named(std::string_view label, const chain<Stages...>& nodes) {
+  return {detail::unpack(nodes.stages, [&](const Stages&... stages) {
+    return detail::tuple_of(detail::named_stage<Stages>{stages, std::string(label)}...);
+  })};
+}
+
+/// Labels a pipeline's last node, such as its input.
+template <class Plan>
+pipeline<Plan> named(std::string_view label, pipeline<Plan> rows) {
+  rows.label = label;
+  return rows;
+}
+
+}  // namespace millrace

@@ -1,0 +1,134 @@
+#pragma once
+
+// What one run of a plan shares: its threads, its memory and a node for each step that the user wrote.
+
+#include <millrace/exec/scheduler.hpp>
+#include <millrace/nodes/report.hpp>
+#include <millrace/nodes/run_options.hpp>
+
+namespace millrace::detail {
+
+class run_state;
+
+/// One thread's tally for one node.
+struct node_counts {
+  struct sample {
+    std::size_t sequence;
+    std::string key;
+  };
+  std::int64_t rows = 0;
+  std::int64_t unmatched = 0;
+  std::vector<sample> samples;
+  bool predictable = false;  // a filter's last batch went nearly all one way
+
+  bool wants_samples() const { return unmatched < 16; }
+};
+
+/// A step of the plan while it runs: it counts rows, and puts its label on errors.
+class node {
+ public:
+  node(run_state& run, std::string_view label);
+  ~node();
+
+  run_state& run() const { return run_; }
+  node& add_input(std::string_view label);
+
+  node_counts& counts(const lane& here) const { return counts_[here]; }
+  void count(const lane& here, std::size_t rows) const { counts_[here].rows += static_cast<std::int64_t>(rows); }
+  /// For a node that does not count, because every row passes.
+  void passes_all() { passes_all_ = true; }
+  void note(std::string text);
+
+  /// Calls `work`, giving any exception this node's label unless it already has one.
+  template <class Work>
+  decltype(auto) guard(const Work& work) const {
+    try {
+      return work();
+    } catch (...) {
+      rethrow();
+    }
+  }
+  [[noreturn]] void rethrow() const;
+  [[noreturn]] void fail(std::initializer_list<std::string_view> parts) const;
+
+  /// Adds this node, after its inputs, and returns its rows out.
+  std::int64_t report_to(run_report& report, std::size_t depth) const;
+
+ private:
+  run_state& run_;
+  std::string_view label_;
+  plain_vector<node*> inputs_;
+  per_thread<node_counts> counts_;
+  std::vector<std::string> notes_;
+  bool passes_all_ = false;
+};
+
+/// Something written in two steps, so that no target changes until every output is ready.
+class staged_output {
+ public:
+  virtual ~staged_output() = default;
+  virtual void commit() = 0;
+};
+
+class run_state {
+ public:
+  /// `stateful`: the plan holds a callable that threads must not share unasked.
+  run_state(run_settings settings, bool stateful);
+  ~run_state();
+
+  const run_settings& settings() const { return settings_; }
+  scheduler& threads() { return scheduler_; }
+  std::size_t thread_count() const { return scheduler_.threads(); }
+
+  /// Builds a sink, or anything else that must last the run.
+  template <class T, class... Args>
+  T& make(Args&&... args) {
+    return memory_.make<T>(std::forward<Args>(args)...);
+  }
+
+  /// The run's one `T` for `key`, built from `args` on first use. Not for use within a scan.
+  template <class T, class... Args>
+  T& once(std::string_view key, Args&&... args) {
+    void*& slot = slot_for(key);
+    if (slot == nullptr) slot = &make<T>(std::forward<Args>(args)...);
+    return *static_cast<T*>(slot);
+  }
+
+  /// The node at the end of the plan.
+  node& add_root(std::string_view label);
+
+  /// Refuses a job that reads what it writes, or writes one place twice.
+  void will_read(std::string_view place) const;
+  void will_write(std::string place, const node& writer, staged_output& output);
+
+  void commit();
+  run_report report() const;
+
+ private:
+  struct target {
+    std::string place;
+    const node* writer;
+    staged_output* output;
+  };
+
+  struct shared_object {
+    std::string_view key;
+    void* object = nullptr;
+  };
+
+  void*& slot_for(std::string_view key);
+
+  run_settings settings_;
+  std::chrono::steady_clock::time_point start_;
+  scheduler scheduler_;
+  std::vector<target> targets_;
+  plain_vector<shared_object*> shared_;
+  node* root_ = nullptr;
+  arena memory_;  // last, so that what it holds is destroyed first
+};
+
+}  // namespace millrace::detail
+
+#ifndef MILLRACE_COMPILED
+#include <millrace/nodes/impl/run_state.ipp>
+#endif

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <boost/hana/basic_tuple.hpp>
+
+namespace millrace::detail {
+
+namespace hana = boost::hana;
+
+/// Far cheaper to compile than std::tuple, and trivially copyable when its elements are.
+template <class... T>
+using tuple = hana::basic_tuple<T...>;
+
+// Hana's own at_c and unpack dispatch through tags and concept checks, a cost paid for every column.
+template <std::size_t I, class Tuple>
+constexpr decltype(auto) at(Tuple& values) {
+  return hana::at_impl<hana::basic_tuple_tag>::apply(values, std::integral_constant<std::size_t, I>{});
+}
+
+template <class Tuple, class F>
+constexpr decltype(auto) unpack(Tuple&& values, F&& function) {
+  return hana::unpack_impl<hana::basic_tuple_tag>::apply(values, function);
+}
+
+template <class... T>
+constexpr tuple<T...> tuple_of(const T&... values) {
+  return tuple<T...>(values...);
+}
+
+constexpr tuple<> concatenated() { return {}; }
+
+template <class First, class... Rest>
+constexpr auto concatenated(const First& first, const Rest&... rest) {
+  return unpack(first, [&](const auto&... front) {
+    return unpack(concatenated(rest...), [&](const auto&... back) { return tuple_of(front..., back...); });
+  });
+}
+
+}  // namespace millrace::detail

@@ -1,0 +1,17 @@
+// The untyped part of the core, for the millrace::compiled target.
+
+#include <millrace/exec/impl/join_table.ipp>
+#include <millrace/exec/impl/partitions.ipp>
+#include <millrace/exec/impl/row_store.ipp>
+#include <millrace/exec/impl/scheduler.ipp>
+#include <millrace/nodes/impl/report.ipp>
+#include <millrace/nodes/impl/run_state.ipp>
+#include <millrace/nodes/impl/storage.ipp>
+#include <millrace/record/impl/arena.ipp>
+#include <millrace/record/impl/buffer.ipp>
+#include <millrace/record/impl/calendar.ipp>
+#include <millrace/record/impl/column_store.ipp>
+#include <millrace/record/impl/decimal_math.ipp>
+#include <millrace/record/impl/error.ipp>
+#include <millrace/record/impl/format.ipp>
+#include <millrace/record/impl/parse.ipp>

@@ -1,0 +1,3 @@
+// The untyped part of io/csv.hpp, for the millrace::compiled target.
+
+#include <millrace/io/impl/csv.ipp>

@@ -1,0 +1,3 @@
+// The untyped part of lake/lake.hpp, for the millrace::compiled target.
+
+#include <millrace/lake/impl/lake.ipp>
