@@ -1,0 +1,18 @@
+find_package(benchmark QUIET)
+if(NOT benchmark_FOUND)
+  return()
+endif()
+
+add_custom_target(benchmarks)
+
+function(add_benchmark name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_link_libraries(bench_${name} PRIVATE millrace_everything millrace_warnings)
+  add_dependencies(benchmarks bench_${name})
+endfunction()
+
+add_benchmark(tutorial tutorial.cpp)
+
+file(GLOB micro_sources CONFIGURE_DEPENDS micro/*.cpp)
+add_benchmark(micro ${micro_sources})
+target_link_libraries(bench_micro PRIVATE benchmark::benchmark_main)

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <millrace/exec/hash_directory.hpp>
-#include <millrace/exec/keys.hpp>
+#include <millrace/exec/key_memo.hpp>
 
 namespace millrace::detail {
 
@@ -28,26 +27,28 @@ class group_table {
   group* groups() const { return groups_.data(); }
   std::span<const std::uint64_t> hashes() const { return hashes_; }
 
-  /// The group of each key, adding those that are new. A table too large for the cache is read in stages,
-  /// as a join's is.
+  /// The group of each key, adding those that are new. It reads the table in stages, as a join does.
   [[gnu::flatten, gnu::noinline]] const row_id* find_or_add(const Key* keys, std::size_t count, arena& scratch) {
     auto* ids = scratch.array<row_id>(count);
-    if (size() * sizeof(group) <= cache_resident_bytes) {
-      for (std::size_t i = 0; i < count; ++i) {
-        const std::uint64_t hash = hash_key(keys[i]);
-        ids[i] = confirm(directory_.candidate(hash), keys[i], hash);
-      }
-      return ids;
-    }
     auto* hashes = scratch.array<std::uint64_t>(count);
     for (std::size_t i = 0; i < count; ++i) directory_.prefetch(hashes[i] = hash_key(keys[i]));
     for (std::size_t i = 0; i < count; ++i) {
       ids[i] = directory_.candidate(hashes[i]);
-      prefetch(groups_[ids[i] == no_row ? 0 : ids[i]]);
+      if (ids[i] != no_row) prefetch(groups_[ids[i]]);
     }
     for (std::size_t i = 0; i < count; ++i) ids[i] = confirm(ids[i], keys[i], hashes[i]);
     return ids;
   }
+
+  /// The same, for keys whose parts all have an identity.
+  [[gnu::flatten, gnu::noinline]] const row_id* recall_or_add(const Key* keys, std::size_t count, arena& scratch) {
+    if (!memo_.is_active()) return find_or_add(keys, count, scratch);
+    auto* ids = scratch.array<row_id>(count);
+    memo_.find_all(keys, count, ids, [&](const Key& key) { return find_or_add(key); });
+    return ids;
+  }
+
+  [[gnu::noinline]] row_id find_or_add(const Key& key) { return find_or_add(key, hash_key(key)); }
 
   [[gnu::noinline]] row_id find_or_add(const Key& key, std::uint64_t hash) {
     if (size() >= room_) rehash(2 * size() + 16);
@@ -75,6 +76,7 @@ class group_table {
     directory_ = hash_directory::of(hashes_, expected <= 1024 ? 8 * expected : expected);
   }
 
+  key_memo<Key> memo_;
   std::size_t room_ = 0;
   hash_directory directory_;
   plain_vector<group> groups_;

@@ -15,7 +15,7 @@ class hash_directory {
  public:
   hash_directory() = default;
   /// Its buckets must be cleared before use.
-  explicit hash_directory(std::size_t rows) : buckets_(rows * 2 / 5 + 1) {}
+  explicit hash_directory(std::size_t rows) : buckets_(rows / 3 + 1) {}
 
   /// A directory of distinct rows numbered as their `hashes` are, with room for `expected`.
   [[gnu::noinline]] static hash_directory of(std::span<const std::uint64_t> hashes, std::size_t expected) {
@@ -109,8 +109,5 @@ void prefetch(const T& object) {
   __builtin_prefetch(&object);
   if constexpr (64 % sizeof(T) != 0) __builtin_prefetch(reinterpret_cast<const char*>(&object + 1) - 1);
 }
-
-/// A table up to this size stays in a core's own cache, where prefetching only costs time.
-inline constexpr std::size_t cache_resident_bytes = std::size_t{256} << 10;
 
 }  // namespace millrace::detail

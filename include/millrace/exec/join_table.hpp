@@ -44,36 +44,31 @@ class join_table {
     index.build(rows, threads, [&](row_id a, row_id b) { return rows[a].key.equals(rows[b].key.get()); });
   }
 
-  bool exceeds_cache() const { return rows.size() * sizeof(row) > cache_resident_bytes; }
-
   /// Looks up a batch of keys. Each stage is a short loop that asks for the memory which the next one reads,
   /// so cache misses overlap. `pending` lists the keys to look for; those found stay in it, in order, with
   /// their first rows in `found`. Returns how many.
   [[gnu::flatten, gnu::noinline]] std::size_t probe(const Key* keys, std::uint64_t* hashes, std::uint32_t* pending,
                                                     std::size_t count, row_id* found) const {
+    if (rows.size() == 0) return 0;
     const hash_directory& directory = index.directory();
-    for (std::size_t i = 0; i < count; ++i) directory.prefetch(hashes[pending[i]] = hash_key(keys[pending[i]]));
+    constexpr std::size_t ahead = 16;
     std::size_t candidates = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t which = pending[i];
-      const row_id id = directory.candidate(hashes[which]);
-      pending[candidates] = which;
+    for (std::size_t i = 0; i < count + ahead; ++i) {
+      if (i < count) directory.prefetch(hashes[i] = hash_key(keys[pending[i]]));
+      if (i < ahead) continue;
+      const row_id id = directory.candidate(hashes[i - ahead]);
+      prefetch(rows[id == no_row ? 0 : id]);
+      pending[candidates] = pending[i - ahead];
       found[candidates] = id;
       candidates += id != no_row;
     }
-    const bool far = exceeds_cache();
-    constexpr std::size_t ahead = 24;
-    for (std::size_t i = 0; far && i < std::min(2 * ahead, candidates); ++i) prefetch(rows[found[i]]);
     std::size_t matches = 0;
     for (std::size_t i = 0; i < candidates; ++i) {
-      if (far && i + 2 * ahead < candidates) {
-        prefetch(rows[found[i + 2 * ahead]]);
-        rows[found[i + ahead]].key.prefetch();
-      }
+      if (i + ahead < candidates) rows[found[i + ahead]].key.prefetch();
       const std::uint32_t which = pending[i];
       row_id id = found[i];
       if (!rows[id].key.equals(keys[which])) [[unlikely]] {
-        id = find(keys[which], hashes[which]);
+        id = find(keys[which]);
         if (id == no_row) continue;
       }
       pending[matches] = which;
@@ -86,8 +81,8 @@ class join_table {
   row_index index;
 
  private:
-  [[gnu::noinline]] row_id find(const Key& key, std::uint64_t hash) const {
-    return index.directory().find(hash, [&](row_id id) { return rows[id].key.equals(key); });
+  [[gnu::noinline]] row_id find(const Key& key) const {
+    return index.directory().find(hash_key(key), [&](row_id id) { return rows[id].key.equals(key); });
   }
 };
 

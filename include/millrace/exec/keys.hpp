@@ -74,6 +74,14 @@ std::uint64_t hash_key(const tuple<T...>& key) {
   return hash;
 }
 
+/// Asks for the bytes that hashing a key will read.
+template <class... T>
+void prefetch_text(const tuple<T...>& key) {
+  for_each_index<sizeof...(T)>([&](auto i) {
+    if constexpr (textual<type_at<i, plain_t<T>...>>) __builtin_prefetch(plain(at<i>(key)).data());
+  });
+}
+
 /// A value for a message: text in quotes, anything else bare.
 template <class T>
 std::string display_quoted(const T& value) {
@@ -119,8 +127,13 @@ struct stored_part<text> {
     }
   }
   text get() const { return {size <= inline_size ? bytes : load<const char*>(bytes), size}; }
-  void prefetch() const { __builtin_prefetch(get().data()); }
-  bool equals(text other) const { return same_text(get(), other); }
+  void prefetch() const {
+    if (size > inline_size) __builtin_prefetch(load<const char*>(bytes));
+  }
+  bool equals(text other) const {
+    if (size != other.size()) return false;
+    return other.size() <= inline_size ? same_text({bytes, other.size()}, other) : same_text(get(), other);
+  }
 };
 
 template <class T>

@@ -54,7 +54,7 @@ struct bound_aggregate {
 
   template <class Row>
   void add(state& to, const Row& row, arena& memory) const {
-    const input value = operand(row);
+    input value = operand(row);
     to.add(plain(value), is_valid(value), memory);
   }
 };

@@ -17,10 +17,19 @@ constexpr column column_for() {
   using bound = typename Selected::bound_type;
   if constexpr (std::same_as<typename Selected::name_type, unnamed> && bound_column<bound>) {
     column kept = Schema::columns[bound::index];
-    kept.equated = false;
+    kept.equated = kept.pooled = false;
     return kept;
   } else {
     return {Selected::name_type::name, type_of<typename bound::type>, Schema::origin};
+  }
+}
+
+template <class Schema, class Bound>
+constexpr bool is_pooled() {
+  if constexpr (bound_column<Bound>) {
+    return Schema::columns[Bound::index].pooled;
+  } else {
+    return false;
   }
 }
 
@@ -48,8 +57,9 @@ struct group_plan<In, tuple<Keys...>, tuple<Aggregates...>> {
 
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
+    constexpr bool memoised = sizeof...(Keys) < 32 && (has_identity<typename Keys::bound_type::type>(is_pooled<In, typename Keys::bound_type>()) && ...);
     using used = aggregate_set<tuple<Aggregates...>, indices_of<Needed.slice(sizeof...(Keys), columns.size())>>;
-    auto& sink = step.run().make<grouping_sink<bound_keys, used, Next>>(step, next, keys, used{aggregates});
+    auto& sink = step.run().make<grouping_sink<bound_keys, memoised, used, Next>>(step, next, keys, used{aggregates});
     return input.template attach<key_traits.reads | used::traits.reads>(step, sink);
   }
 };

@@ -12,7 +12,7 @@ struct filtered_flow {
   using position = position_t<Base>;
 
   Base base;
-  const Condition& condition;
+  held_t<Condition> condition;
   site where;
 
   std::size_t capacity() const { return base.capacity(); }

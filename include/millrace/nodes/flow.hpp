@@ -26,6 +26,10 @@ concept has_records = requires(const Flow& flow, position_t<Flow> at) { flow.rec
 template <class Flow>
 concept is_dense = requires { requires Flow::dense; };
 
+/// How a flow holds an expression: a small one by value, so that its constants stay in registers.
+template <class Bound>
+using held_t = std::conditional_t<std::is_trivially_copyable_v<Bound> && sizeof(Bound) <= 128, Bound, const Bound&>;
+
 /// One row, as expressions see it.
 template <class Flow>
 struct cursor {

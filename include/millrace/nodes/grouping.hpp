@@ -59,11 +59,12 @@ struct group_flow {
   }
 };
 
-template <class Keys, class Aggregates, class Next>
+/// `Memoised`: every key has an identity (see key_memo).
+template <class Keys, bool Memoised, class Aggregates, class Next>
 class grouping_sink;
 
-template <class... Keys, class Aggregates, class Next>
-class grouping_sink<tuple<Keys...>, Aggregates, Next> {
+template <class... Keys, bool Memoised, class Aggregates, class Next>
+class grouping_sink<tuple<Keys...>, Memoised, Aggregates, Next> {
   using key = tuple<typename Keys::type...>;
   using table = group_table<key, typename Aggregates::states>;
   using group = typename table::group;
@@ -76,7 +77,7 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
     prepare(keys_, step_);
     aggregates_.prepare(step_);
     if constexpr (sizeof...(Keys) == 0) {
-      for (std::size_t thread = 0; thread < tables_.size(); ++thread) tables_[thread].find_or_add(key{}, hash_key(key{}));
+      for (std::size_t thread = 0; thread < tables_.size(); ++thread) tables_[thread].find_or_add(key{});
     }
     next_.start();
   }
@@ -93,9 +94,14 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
       } else {
         auto* keys = where.buffer<key>(flow.capacity());
         const auto listed = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
-          keys[i] = unpack(keys_, [&](const Keys&... parts) { return key(parts(where.row(flow, at))...); });
+          for_each_index<sizeof...(Keys)>([&](auto k) { set_value(detail::at<k>(keys[i]), detail::at<k>(keys_)(where.row(flow, at))); });
         });
-        const row_id* ids = mine.find_or_add(keys, listed.size, here.scratch);
+        const row_id* ids = nullptr;
+        if constexpr (Memoised) {
+          ids = mine.recall_or_add(keys, listed.size, here.scratch);
+        } else {
+          ids = mine.find_or_add(keys, listed.size, here.scratch);
+        }
         group* groups = mine.groups();
         for (std::size_t i = 0; i < listed.size; ++i) {
           aggregates_.add(groups[ids[i]].state, where.row(flow, listed.rows[i]), mine.memory);

@@ -56,6 +56,12 @@ struct source_scan {
 template <class R, class Source>
 struct input_plan : record_schema<R> {
   static constexpr bool stateful = false;
+  static constexpr auto columns = [] {
+    auto all = record_schema<R>::columns;
+    for (column& each : all) each.pooled = requires { typename Source::pools_text; };
+    return all;
+  }();
+
   Source source;
 
   template <column_set Needed, class Next>
@@ -148,6 +154,7 @@ void scan_store(const column_store& store, node& step, const Deliver& deliver) {
 
 template <class R>
 struct table_source {
+  using pools_text = void;
   std::shared_ptr<const table<R>> rows;
 
   template <column_set Needed, class Deliver>

@@ -36,6 +36,7 @@ struct joined_schema {
     for (std::size_t i = 0; i < width<Right>; ++i) {
       column& right = all[left_width + i] = Right::columns[i];
       right.type.nullable |= right_may_be_missing;
+      right.pooled = true;
       right.equated |= Kind == join_kind::inner && Equated.has(i);
     }
     return all;

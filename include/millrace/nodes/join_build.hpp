@@ -46,7 +46,8 @@ struct build_sink {
       std::size_t count = 0;
       flow.for_each([&](const position_t<Flow>& at) {
         const auto row = where.row(flow, at);
-        const auto [value, valid] = key(row);
+        typename Key::type value;
+        const bool valid = key.store(row, value);
         if (valid) rows[count].key.set(value, heap.memory);
         hashes[count] = valid ? row_index::keyed(hash_key(value)) : row_index::unkeyed;
         Columns::set(rows[count++].payload, row, heap);
@@ -98,8 +99,8 @@ template <class Flow, class Key, class Table>
   auto* found = where.buffer<row_id>(flow.capacity());
   std::size_t keyed = 0;
   const auto left = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
-    const auto [value, valid] = where.step.guard([&] { return key(where.row(flow, at)); });
-    keys[i] = value;
+    const bool valid = where.step.guard([&] { return key.store(where.row(flow, at), keys[i]); });
+    prefetch_text(keys[i]);
     pending[keyed] = static_cast<std::uint32_t>(i);
     keyed += valid;
   });

@@ -52,11 +52,16 @@ struct join_key {
 
   void prepare(node& step) { detail::prepare(parts, step); }
 
-  /// Null if any part is.
+  /// False if any part is null.
   template <class Row>
-  maybe<type> operator()(const Row& row) const {
-    const auto together = [](const auto&... values) { return maybe<type>{type(values.value...), (true & ... & values.valid) != 0}; };
-    return unpack(parts, [&](const Parts&... each) { return together(each(row)...); });
+  bool store(const Row& row, type& key) const {
+    bool valid = true;
+    for_each_index<sizeof...(Parts)>([&](auto i) {
+      auto part = at<i>(parts)(row);
+      set_value(at<i>(key), part.value);
+      valid &= part.valid;
+    });
+    return valid;
   }
 
   template <class Row>

@@ -16,7 +16,7 @@ struct computed_flow {
   static constexpr bool dense = is_dense<Base>;
 
   Base base;
-  const Formula& formula;
+  held_t<Formula> formula;
   site where;
 
   std::size_t capacity() const { return base.capacity(); }
@@ -69,6 +69,7 @@ struct compute_plan {
     for (std::size_t i = 0; i < width<In>; ++i) all[i] = In::columns[i];
     if (appends) all[Target] = {Name::name, {}, origin};
     all[Target].type = type_of<typename Formula::type>;
+    all[Target].pooled = false;
     return all;
   }();
 

@@ -15,8 +15,12 @@ namespace millrace::detail {
 /// A nullable value. Unlike std::optional's, `value` can always be read, so loops need not branch on nulls.
 template <class T>
 struct maybe {
-  T value{};
-  bool valid = false;
+  // Constructors, because GCC zeroes an aggregate's padding through memory and then stalls reading it back.
+  constexpr maybe() : value(), valid(false) {}
+  constexpr maybe(const T& held, bool is_valid) : value(held), valid(is_valid) {}
+
+  T value;
+  bool valid;
 };
 
 /// A user's object that is too rich to copy from loop to loop.
@@ -58,10 +62,6 @@ constexpr bool is_valid(const T& value) {
     return true;
   }
 }
-
-/// && without its branch.
-constexpr bool both(bool a, bool b) { return a & b; }
-
 template <class T>
 constexpr bool is_true(const T& condition) {
   return both(is_valid(condition), plain(condition));
@@ -79,6 +79,19 @@ constexpr T with_validity(const plain_t<T>& value, bool valid) {
     return {value, valid};
   } else {
     return value;
+  }
+}
+
+/// Assigns member by member. GCC would build the whole value on the stack and stall copying it from there.
+template <class T>
+void set_value(T& to, const T& from) {
+  if constexpr (is_maybe<T>) {
+    set_value(to.value, from.value);
+    to.valid = from.valid;
+  } else if constexpr (textual<T>) {
+    ::new (&to) T(from.data(), from.size());
+  } else {
+    to = from;
   }
 }
 

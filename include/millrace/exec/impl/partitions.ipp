@@ -17,7 +17,7 @@ MILLRACE_DEFINE bool hash_partitions::are_worthwhile(hashes_by_table tables) {
 MILLRACE_DEFINE hash_partitions::hash_partitions(hashes_by_table tables, scheduler& threads) : tables_(tables.size()) {
   std::size_t total = 0;
   for (const auto hashes : tables) total += hashes.size();
-  count_ = std::clamp<std::size_t>(std::bit_ceil(total / 8192), 16, 2048);
+  count_ = total < morsel_rows ? 1 : std::clamp<std::size_t>(std::bit_ceil(total / 8192), 16, 2048);
   typical_size_ = total / count_ * 9 / 8;
 
   // A directory takes its bucket from a hash's top and its tag from the bottom; these bits are neither.

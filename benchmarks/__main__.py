@@ -1,0 +1,31 @@
+"""./dev bench [NAME]: prints each benchmark's results, most as Markdown tables."""
+
+import argparse
+import importlib
+import os
+import subprocess
+
+SUITES = ("tutorial", "micro", "compile_time")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev bench")
+    parser.add_argument("name", nargs="?", choices=SUITES, help="default: all")
+    parser.add_argument("--only", default="", help='rows whose labels hold these words, as in "skewed csv,nulls"')
+    parser.add_argument("--rows", type=int, default=10_000_000)
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--rounds", type=int, default=5, help="timed runs, of which the median counts")
+    arguments = parser.parse_args()
+
+    # The peers size their thread pools as they are imported.
+    os.environ["POLARS_MAX_THREADS"] = os.environ["TOKIO_WORKER_THREADS"] = str(arguments.threads)
+    race = importlib.import_module("benchmarks.race")
+    settings = race.Settings(arguments.threads, arguments.rounds, arguments.rows, arguments.only)
+    for name in [arguments.name] if arguments.name else SUITES:
+        if name == "micro":
+            subprocess.run([race.PROGRAMS / "bench_micro", f"--benchmark_filter={arguments.only or '.'}"], check=True)
+        else:
+            importlib.import_module(f"benchmarks.{name}").main(settings)
+
+
+main()
