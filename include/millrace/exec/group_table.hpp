@@ -40,12 +40,20 @@ class group_table {
     return ids;
   }
 
-  /// The same, for keys whose parts all have an identity.
+  /// The same, by way of the memo where that helps. `Pooled`: any text in the keys is.
+  template <bool Pooled>
   [[gnu::flatten, gnu::noinline]] const row_id* recall_or_add(const Key* keys, std::size_t count, arena& scratch) {
-    if (!memo_.is_active()) return find_or_add(keys, count, scratch);
-    auto* ids = scratch.array<row_id>(count);
-    memo_.find_all(keys, count, ids, [&](const Key& key) { return find_or_add(key); });
-    return ids;
+    if constexpr (is_memorable<Key>) {
+      if (memo_.is_active()) {
+        auto* ids = scratch.array<row_id>(count);
+        memo_.find_all(
+            count, [&](std::size_t i) -> const Key& { return keys[i]; },
+            [&](row_id id, const Key& key) { return Pooled || groups_[id].key.equals(key); }, [&](const Key& key) { return find_or_add(key); },
+            [&](std::size_t i, row_id id) { ids[i] = id; });
+        return ids;
+      }
+    }
+    return find_or_add(keys, count, scratch);
   }
 
   [[gnu::noinline]] row_id find_or_add(const Key& key) { return find_or_add(key, hash_key(key)); }

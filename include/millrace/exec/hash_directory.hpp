@@ -10,12 +10,12 @@ using row_id = std::uint32_t;
 inline constexpr row_id no_row = static_cast<row_id>(-1);
 
 /// Maps hashes to the ids of rows that are kept elsewhere. A bucket is half a cache line: six ids, and a
-/// word of one-byte tags that finds the right id, or proves it absent, without a branch or a look at a row.
+/// word of ten-bit tags that finds the right id, or proves it absent, without a branch or a look at a row.
 class hash_directory {
  public:
   hash_directory() = default;
   /// Its buckets must be cleared before use.
-  explicit hash_directory(std::size_t rows) : buckets_(rows / 3 + 1) {}
+  explicit hash_directory(std::size_t rows) : buckets_(rows * 2 / 5 + 1) {}
 
   /// A directory of distinct rows numbered as their `hashes` are, with room for `expected`.
   [[gnu::noinline]] static hash_directory of(std::span<const std::uint64_t> hashes, std::size_t expected) {
@@ -60,7 +60,7 @@ class hash_directory {
       bucket& here = buckets_[at];
       if (row_id* found = here.find(hash, is_sought)) return found;
       if (const std::uint64_t free = ~here.tags & high_bits; free != 0) {
-        here.tags |= tag_of(hash) << 8 * slot_of(free);
+        here.tags |= tag_of(hash) << tag_bits * slot_of(free);
         return &(here.ids[slot_of(free)] = no_row);
       }
       here.tags |= overflow_bit;
@@ -70,13 +70,14 @@ class hash_directory {
   }
 
  private:
-  static constexpr std::uint64_t low_bits = 0x0000'0101'0101'0101;
-  static constexpr std::uint64_t high_bits = low_bits << 7;
-  static constexpr std::uint64_t last_slot = std::uint64_t{1} << 47;
+  static constexpr unsigned tag_bits = 10;  // the top one says that the slot is used
+  static constexpr std::uint64_t low_bits = ((std::uint64_t{1} << 6 * tag_bits) - 1) / ((1U << tag_bits) - 1);
+  static constexpr std::uint64_t high_bits = low_bits << (tag_bits - 1);
+  static constexpr std::uint64_t last_slot = std::bit_floor(high_bits);
   static constexpr std::uint64_t overflow_bit = std::uint64_t{1} << 63;
 
-  static std::uint64_t tag_of(std::uint64_t hash) { return (hash & 0x7f) | 0x80; }
-  static unsigned slot_of(std::uint64_t marks) { return static_cast<unsigned>(std::countr_zero(marks)) / 8; }
+  static std::uint64_t tag_of(std::uint64_t hash) { return (hash & 0x1ff) | 0x200; }
+  static unsigned slot_of(std::uint64_t marks) { return static_cast<unsigned>(std::countr_zero(marks)) / tag_bits; }
   std::size_t after(std::size_t at) const { return at + 1 == buckets_.size() ? 0 : at + 1; }
 
   struct bucket {

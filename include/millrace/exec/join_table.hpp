@@ -1,6 +1,6 @@
 #pragma once
 
-#include <millrace/exec/keys.hpp>
+#include <millrace/exec/key_memo.hpp>
 #include <millrace/exec/row_store.hpp>
 #include <millrace/exec/scheduler.hpp>
 
@@ -11,7 +11,7 @@ class row_index {
  public:
   /// Rows whose hash is `unkeyed` have a null in their key; they are stored but never found.
   static constexpr std::uint64_t unkeyed = 0;
-  static std::uint64_t keyed(std::uint64_t hash) { return hash | 0x100; }
+  static std::uint64_t keyed(std::uint64_t hash) { return hash | 0x800; }
 
   void build(const row_segments& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key);
 
@@ -51,7 +51,7 @@ class join_table {
                                                     std::size_t count, row_id* found) const {
     if (rows.size() == 0) return 0;
     const hash_directory& directory = index.directory();
-    constexpr std::size_t ahead = 16;
+    constexpr std::size_t ahead = 40;
     std::size_t candidates = 0;
     for (std::size_t i = 0; i < count + ahead; ++i) {
       if (i < count) directory.prefetch(hashes[i] = hash_key(keys[pending[i]]));
@@ -75,6 +75,27 @@ class join_table {
       found[matches++] = id;
     }
     return matches;
+  }
+
+  /// The same, by way of the memo where that helps. `Pooled`: any text in the keys is.
+  template <bool Pooled>
+  [[gnu::flatten, gnu::noinline]] std::size_t recall(key_memo<Key>& memo, const Key* keys, std::uint64_t* hashes, std::uint32_t* pending,
+                                                     std::size_t count, row_id* found) const {
+    if constexpr (is_memorable<Key>) {
+      if (memo.is_active()) {
+        std::size_t matches = 0;
+        memo.find_all(
+            count, [&](std::size_t i) -> const Key& { return keys[pending[i]]; },
+            [&](row_id id, const Key& key) { return Pooled || (id != no_row && rows[id].key.equals(key)); }, [&](const Key& key) { return find(key); },
+            [&](std::size_t i, row_id id) {
+              pending[matches] = pending[i];
+              found[matches] = id;
+              matches += id != no_row;
+            });
+        return matches;
+      }
+    }
+    return probe(keys, hashes, pending, count, found);
   }
 
   row_store<row> rows;

@@ -7,14 +7,18 @@
 
 namespace millrace::detail {
 
-/// Whether one word can stand for a value. For text that is its address, so it must be pooled: see column.
+/// Whether one word can stand for a value. For text that is its address.
 template <class T>
-constexpr bool has_identity(bool pooled) {
-  return std::same_as<plain_t<T>, text> ? pooled : sizeof(plain_t<T>) <= 8 && std::has_unique_object_representations_v<plain_t<T>> && !is_carried<plain_t<T>>;
-}
+concept has_identity = textual<T> || (sizeof(T) <= 8 && std::has_unique_object_representations_v<T> && !is_carried<T>);
 
-/// Remembers the groups of recent keys by identity, which is several times cheaper than hashing and comparing
-/// them. It pays only for few groups, and stands down when it misses too often.
+template <class Key>
+inline constexpr bool is_memorable = false;
+template <class... T>
+inline constexpr bool is_memorable<tuple<T...>> = sizeof...(T) > 0 && sizeof...(T) <= 8 && (has_identity<plain_t<T>> && ...);
+
+/// Remembers what recent keys found, by identity, which is several times cheaper than hashing them. Text from
+/// a pool or a Parquet dictionary thus acts as its code. It pays only for few keys, and stands down when it
+/// misses too often.
 template <class Key>
 class key_memo {
  public:
@@ -23,38 +27,40 @@ class key_memo {
     return resting_ == 0;
   }
 
-  /// Sets each key's id, asking `find(key)` for those that it does not remember.
-  template <class Find>
-  void find_all(const Key* keys, std::size_t count, row_id* ids, Find find) {
+  /// Calls `use(i, id)` for each `key_at(i)`, asking `find(key)` for those that it does not remember.
+  /// An address may have come to hold other text, so `confirm(id, key)` has the last word.
+  template <class KeyAt, class Confirm, class Find, class Use>
+  void find_all(std::size_t count, KeyAt key_at, Confirm confirm, Find find, Use use) {
     if (slots_.empty()) std::uninitialized_value_construct_n(slots_.extend(slot_count), slot_count);
     slot* slots = slots_.data();
     std::size_t misses = 0;
     for (std::size_t i = 0; i < count; ++i) {
+      const Key& key = key_at(i);
       std::uint64_t words[Key::size_];
       std::uint32_t flags = 1;  // never zero, which marks an unused slot
       std::uint64_t mixed = 0;
       for_each_index<Key::size_>([&](auto k) {
-        words[k] = identity_of(plain(at<k>(keys[i]))) & -std::uint64_t{is_valid(at<k>(keys[i]))};
-        flags = 2 * flags + is_valid(at<k>(keys[i]));
+        words[k] = identity_of(plain(at<k>(key))) & -std::uint64_t{is_valid(at<k>(key))};
+        flags = 2 * flags + is_valid(at<k>(key));
         mixed = (std::rotl(mixed, 32) ^ (words[k] + flags)) * 0x9e3779b97f4a7c15;
       });
       slot& known = slots[mixed >> (64 - slot_bits)];
       std::uint64_t differences = known.flags ^ flags;
       for_each_index<Key::size_>([&](auto k) { differences |= known.words[k] ^ words[k]; });
-      if (differences != 0) [[unlikely]] {
-        known.id = find(keys[i]);
+      if (differences != 0 || !confirm(known.id, key)) [[unlikely]] {
+        known.id = find(key);
         for_each_index<Key::size_>([&](auto k) { known.words[k] = words[k]; });
         known.flags = flags;
         ++misses;
       }
-      ids[i] = known.id;
+      use(i, known.id);
     }
     bad_batches_ = misses > count / 4 ? bad_batches_ + 1 : 0;
     if (bad_batches_ > 4) resting_ = 256;
   }
 
  private:
-  static constexpr int slot_bits = 12;
+  static constexpr int slot_bits = 13;
   static constexpr std::size_t slot_count = std::size_t{1} << slot_bits;
 
   struct slot {

@@ -128,7 +128,9 @@ struct stored_part<text> {
   }
   text get() const { return {size <= inline_size ? bytes : load<const char*>(bytes), size}; }
   void prefetch() const {
-    if (size > inline_size) __builtin_prefetch(load<const char*>(bytes));
+    if (size <= inline_size) return;
+    __builtin_prefetch(load<const char*>(bytes));
+    __builtin_prefetch(load<const char*>(bytes) + size - 1);
   }
   bool equals(text other) const {
     if (size != other.size()) return false;

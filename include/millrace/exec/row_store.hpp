@@ -21,7 +21,7 @@ struct packed<T> {
   pooled_text value;  // the default stands for null
 
   void set(const T& from, value_heap& heap, std::size_t column) {
-    value = is_valid(from) ? heap.pools[column].add(plain(from), heap.memory) : pooled_text{};
+    value = is_valid(from) ? heap.pools[column].add(plain(from)) : pooled_text{};
   }
   T get() const { return with_validity<T>(value.view(), value.header != pooled_text::no_bytes); }
 };

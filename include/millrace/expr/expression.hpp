@@ -58,6 +58,15 @@ struct column_at {
 template <class Bound>
 concept bound_column = requires { Bound::index; };
 
+/// False for text whose address may come to hold other text during the run.
+template <class Schema, class Bound>
+constexpr bool is_pooled() {
+  if constexpr (bound_column<Bound>) {
+    if (Schema::columns[Bound::index].pooled) return !std::same_as<plain_t<typename Bound::type>, std::string_view>;
+  }
+  return !textual<plain_t<typename Bound::type>>;
+}
+
 template <class T>
 struct literal {
   using is_expression = void;

@@ -24,15 +24,6 @@ constexpr column column_for() {
   }
 }
 
-template <class Schema, class Bound>
-constexpr bool is_pooled() {
-  if constexpr (bound_column<Bound>) {
-    return Schema::columns[Bound::index].pooled;
-  } else {
-    return false;
-  }
-}
-
 template <class In, class Keys, class Aggregates>
 struct group_plan;
 
@@ -57,9 +48,9 @@ struct group_plan<In, tuple<Keys...>, tuple<Aggregates...>> {
 
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
-    constexpr bool memoised = sizeof...(Keys) < 32 && (has_identity<typename Keys::bound_type::type>(is_pooled<In, typename Keys::bound_type>()) && ...);
+    constexpr bool pooled = (is_pooled<In, typename Keys::bound_type>() && ...);
     using used = aggregate_set<tuple<Aggregates...>, indices_of<Needed.slice(sizeof...(Keys), columns.size())>>;
-    auto& sink = step.run().make<grouping_sink<bound_keys, memoised, used, Next>>(step, next, keys, used{aggregates});
+    auto& sink = step.run().make<grouping_sink<bound_keys, pooled, used, Next>>(step, next, keys, used{aggregates});
     return input.template attach<key_traits.reads | used::traits.reads>(step, sink);
   }
 };

@@ -14,6 +14,7 @@ struct filtered_flow {
   Base base;
   held_t<Condition> condition;
   site where;
+  position* survivors;
 
   std::size_t capacity() const { return base.capacity(); }
   template <std::size_t I>
@@ -42,14 +43,14 @@ struct filtered_flow {
         });
       }
     } else {
-      auto* survivors = where.buffer<position>(capacity());
       base.for_each([&](const position& at) {
         survivors[kept] = at;
         kept += passes(at);
       });
       for (std::size_t i = 0; i < kept; ++i) visit(survivors[i]);
     }
-    counts.predictable = std::min(kept, capacity() - kept) < capacity() / 32;
+    // A loop over structs waits for memory anyway, which hides some mispredictions.
+    counts.predictable = std::min(kept, capacity() - kept) < capacity() / (has_records<Base> ? 7 : 32);
     where.step.count(where.here, kept);
   }
 };
@@ -64,7 +65,9 @@ struct filter_sink : relay<Next> {
   }
   template <class Flow>
   void push(const Flow& flow, lane& here) {
-    this->next.push(filtered_flow<Flow, Condition>{flow, condition, {this->step, here}}, here);
+    // Allocated here, since a call within the fused function would push its accumulators out of registers.
+    auto* survivors = here.scratch.array<position_t<Flow>>(flow.capacity());
+    this->next.push(filtered_flow<Flow, Condition>{flow, condition, {this->step, here}, survivors}, here);
   }
 };
 

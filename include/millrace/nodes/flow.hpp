@@ -106,8 +106,8 @@ struct listed_flow {
   }
 };
 
-/// The columns `Present` of a batch.
-template <class Schema, column_set Present>
+/// The columns `Present` of a batch. `Streamed`: the next batch follows it in memory.
+template <class Schema, column_set Present, bool Streamed = false>
 struct column_flow {
   using position = std::uint32_t;
   static constexpr bool dense = true;
@@ -129,7 +129,24 @@ struct column_flow {
   }
   template <class F>
   void for_each(F visit) const {
-    for (std::size_t i = 0; i < size; ++i) visit(static_cast<position>(i));
+    constexpr std::size_t stride = 64;
+    for (std::size_t first = 0; first < size; first += stride) {
+      if constexpr (Streamed) prefetch_rows<stride>(first + batch_rows, indices_of<Present>{});
+      const std::size_t last = std::min(first + stride, size);
+      for (std::size_t i = first; i < last; ++i) visit(static_cast<position>(i));
+    }
+  }
+
+ private:
+  /// The processor's own prefetcher loses track of a column that is read in bursts, between other loops.
+  template <std::size_t Rows, std::size_t... I>
+  void prefetch_rows([[maybe_unused]] std::size_t first, std::index_sequence<I...> /*columns*/) const {
+    [[maybe_unused]] const auto ask = [&](const column_view& cells, std::size_t cell_size) {
+      const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(cells.cells) + first * cell_size;  // may be past the end
+#pragma GCC unroll 16
+      for (std::size_t at = 0; at < Rows * cell_size; at += 64) __builtin_prefetch(std::bit_cast<const void*>(start + at));
+    };
+    (ask(view<I>(), sizeof(cell_t<value_at<Schema, I>>)), ...);
   }
 };
 

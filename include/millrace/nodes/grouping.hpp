@@ -59,12 +59,12 @@ struct group_flow {
   }
 };
 
-/// `Memoised`: every key has an identity (see key_memo).
-template <class Keys, bool Memoised, class Aggregates, class Next>
+/// `Pooled`: any text in the keys is.
+template <class Keys, bool Pooled, class Aggregates, class Next>
 class grouping_sink;
 
-template <class... Keys, bool Memoised, class Aggregates, class Next>
-class grouping_sink<tuple<Keys...>, Memoised, Aggregates, Next> {
+template <class... Keys, bool Pooled, class Aggregates, class Next>
+class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
   using key = tuple<typename Keys::type...>;
   using table = group_table<key, typename Aggregates::states>;
   using group = typename table::group;
@@ -96,12 +96,7 @@ class grouping_sink<tuple<Keys...>, Memoised, Aggregates, Next> {
         const auto listed = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
           for_each_index<sizeof...(Keys)>([&](auto k) { set_value(detail::at<k>(keys[i]), detail::at<k>(keys_)(where.row(flow, at))); });
         });
-        const row_id* ids = nullptr;
-        if constexpr (Memoised) {
-          ids = mine.recall_or_add(keys, listed.size, here.scratch);
-        } else {
-          ids = mine.find_or_add(keys, listed.size, here.scratch);
-        }
+        const row_id* ids = mine.template recall_or_add<Pooled>(keys, listed.size, here.scratch);
         group* groups = mine.groups();
         for (std::size_t i = 0; i < listed.size; ++i) {
           aggregates_.add(groups[ids[i]].state, where.row(flow, listed.rows[i]), mine.memory);

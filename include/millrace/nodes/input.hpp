@@ -148,7 +148,7 @@ void scan_store(const column_store& store, node& step, const Deliver& deliver) {
   step.run().threads().scan_rows(store.size(), [&](std::size_t first, std::size_t count, lane& here) {
     std::array<column_view, Needed.size()> views;
     for (std::size_t i = 0; i < views.size(); ++i) views[i] = store.view(members_of<Needed>[i], first);
-    deliver(column_flow<Schema, Needed>({count, views}), here);
+    deliver(column_flow<Schema, Needed, true>({count, views}), here);
   });
 }
 

@@ -92,7 +92,7 @@ struct probed_rows {
 
 /// Runs the left side's loop up to the join, hashing keys and prefetching their buckets, then probes.
 template <class Flow, class Key, class Table>
-[[gnu::flatten, gnu::noinline]] probed_rows<Flow> probe(const Flow flow, const Key& key, const Table& table, const site where) {
+[[gnu::flatten, gnu::noinline]] probed_rows<Flow> probe(const Flow flow, const Key& key, const Table& table, key_memo<typename Key::type>& memo, const site where) {
   auto* keys = where.buffer<typename Key::type>(flow.capacity());
   auto* hashes = where.buffer<std::uint64_t>(flow.capacity());
   auto* pending = where.buffer<std::uint32_t>(flow.capacity());
@@ -104,7 +104,7 @@ template <class Flow, class Key, class Table>
     pending[keyed] = static_cast<std::uint32_t>(i);
     keyed += valid;
   });
-  return {left, table.probe(keys, hashes, pending, keyed, found), pending, found};
+  return {left, table.template recall<Key::pooled>(memo, keys, hashes, pending, keyed, found), pending, found};
 }
 
 }  // namespace millrace::detail

@@ -24,8 +24,9 @@ constexpr auto conjuncts(const application<connective<false>, A, B>& both) {
 }
 
 /// One side of an equality, as the type `T` in which the sides meet. A value beyond `T` matches nothing.
-template <class T, class Bound>
+template <class T, class Bound, bool Pooled>
 struct key_part {
+  static constexpr bool pooled = Pooled;
   using type = maybe<T>;
   using bound_type = Bound;
   static constexpr expression_traits traits = Bound::traits;
@@ -47,6 +48,7 @@ template <class... Parts>
 struct join_key {
   using type = tuple<plain_t<typename Parts::type>...>;
   static constexpr expression_traits traits = traits_of<Parts...>;
+  static constexpr bool pooled = (Parts::pooled && ...);
 
   tuple<Parts...> parts;
 
@@ -103,7 +105,7 @@ auto bind_equality(const application<comparison<relation::equal>, A, B>& equalit
     return mistake<say(describe_operand<LeftSchema, left>(), " cannot be a key: it needs == and std::hash")>{};
   } else {
     using key = typename decltype(result_value<join_key_type_of<typename left::type, typename right::type>, typename left::type>())::type;
-    return key_pair<key_part<key, left>, key_part<key, right>>{{at<0>(equality.operands).template bind<LeftSchema>()},
+    return key_pair<key_part<key, left, is_pooled<LeftSchema, left>()>, key_part<key, right, false>>{{at<0>(equality.operands).template bind<LeftSchema>()},
                                                                {at<1>(equality.operands).template bind<RightSchema>()}};
   }
 }

@@ -38,7 +38,7 @@ class join_sink {
   static constexpr join_kind kind = Schema::kind;
 
  public:
-  join_sink(node& step, Next& next, const Key& key, const Side& side) : step_(step), next_(next), key_(key), side_(side) {}
+  join_sink(node& step, Next& next, const Key& key, const Side& side) : step_(step), next_(next), key_(key), side_(side), memos_(step.run().thread_count()) {}
 
   void start() {
     key_.prepare(step_);
@@ -49,7 +49,7 @@ class join_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     const site where{step_, here};
-    const probed_rows<Flow> probed = probe(flow, key_, side_.table, where);
+    const probed_rows<Flow> probed = probe(flow, key_, side_.table, memos_[here], where);
     node_counts& counts = step_.counts(here);
     const bool nothing_to_note = probed.matched == probed.left.size || !counts.wants_samples();
     side_.table.index.is_unique() && nothing_to_note ? pair_once(probed, where) : pair_all(probed, where);
@@ -111,6 +111,7 @@ class join_sink {
   Next& next_;
   Key key_;
   Side side_;
+  per_thread<key_memo<typename Key::type>> memos_;
 };
 
 }  // namespace millrace::detail

@@ -15,7 +15,7 @@ struct value_heap {
   template <class T>
   T keep(const T& value, std::size_t column) {
     if constexpr (std::same_as<plain_t<T>, text>) {
-      return is_valid(value) ? with_validity<T>(pools[column].add(plain(value), memory).view(), true) : T{};
+      return is_valid(value) ? with_validity<T>(pools[column].add(plain(value)).view(), true) : T{};
     } else {
       return detail::keep(value, memory);
     }

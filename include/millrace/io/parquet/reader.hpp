@@ -3,6 +3,7 @@
 #include <millrace/io/files/arrow_bridge.hpp>
 #include <millrace/io/files/field_matching.hpp>
 #include <millrace/io/parquet/column_cursor.hpp>
+#include <millrace/io/parquet/snappy_pages.hpp>
 #include <millrace/nodes/storage.hpp>
 
 #include <arrow/io/file.h>
@@ -29,12 +30,11 @@ inline std::string mismatch(std::string_view name, std::string_view type, const 
 class file_reader {
  public:
   explicit file_reader(fs::path path) : path_(std::move(path)) {
-    parquet::ReaderProperties properties;
-    properties.enable_buffered_stream();  // or a whole column chunk is read at once
-    properties.set_buffer_size(std::int64_t{64} << 10);
-    properties.set_page_checksum_verification(true);
-    auto source = checked(arrow::io::ReadableFile::Open(path_), path_);
-    reader_ = in_file(path_, [&] { return parquet::ParquetFileReader::Open(source, properties); });
+    properties_.enable_buffered_stream();  // or a whole column chunk is read at once
+    properties_.set_buffer_size(std::int64_t{64} << 10);
+    properties_.set_page_checksum_verification(true);
+    source_ = checked(arrow::io::ReadableFile::Open(path_), path_);
+    reader_ = in_file(path_, [&] { return parquet::ParquetFileReader::Open(source_, properties_); });
     for (int i = 0; i < schema().group_node()->field_count(); ++i) names_.push_back(schema().group_node()->field(i)->name());
     first_rows_.push_back(0);
     for (int group = 0; group < reader_->metadata()->num_row_groups(); ++group) {
@@ -64,7 +64,7 @@ class file_reader {
     const auto reader = in_file(path_, [&] { return reader_->RowGroup(static_cast<int>(group)); });
     for (const std::size_t field : request.wanted) {
       const column& target = request.columns[field];
-      cursors.push_back(leaves_[field] < 0 ? null_cursor(target) : in_file(path_, [&] { return cursor_over(target, reader->Column(leaves_[field])); }));
+      cursors.push_back(leaves_[field] < 0 ? null_cursor(target) : in_file(path_, [&] { return cursor_over(target, column_reader(*reader, leaves_[field])); }));
     }
     std::vector<column_view> views(cursors.size());
     for (std::int64_t row = first_rows_[group]; row < first_rows_[group + 1];) {
@@ -78,6 +78,19 @@ class file_reader {
 
  private:
   const parquet::SchemaDescriptor& schema() const { return *reader_->metadata()->schema(); }
+
+  std::shared_ptr<parquet::ColumnReader> column_reader(parquet::RowGroupReader& group, int leaf) const {
+    const auto chunk = group.metadata()->ColumnChunk(leaf);
+    // Early parquet-mr misstates a chunk's size, and only libparquet's own path allows for that.
+    const bool is_sized_wrongly = reader_->metadata()->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_816_FIXED_VERSION());
+    if (chunk->compression() != parquet::Compression::SNAPPY || chunk->crypto_metadata() || is_sized_wrongly) return group.Column(leaf);
+    const bool has_dictionary = chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0;
+    const std::int64_t start = has_dictionary ? std::min(chunk->dictionary_page_offset(), chunk->data_page_offset()) : chunk->data_page_offset();
+    auto compressed = parquet::PageReader::Open(properties_.GetStream(source_, start, chunk->total_compressed_size()), chunk->num_values(),
+                                                parquet::Compression::UNCOMPRESSED, properties_, *schema().Column(leaf),
+                                                reader_->metadata()->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION()));
+    return parquet::ColumnReader::Make(schema().Column(leaf), std::make_unique<snappy_pages>(std::move(compressed)));
+  }
 
   int leaf_for(const column& field, std::size_t index) const {
     const parquet::schema::Node& stored = *schema().group_node()->field(static_cast<int>(index));
@@ -94,6 +107,8 @@ class file_reader {
   }
 
   fs::path path_;
+  mutable parquet::ReaderProperties properties_;  // GetStream changes nothing, but is not const
+  std::shared_ptr<arrow::io::RandomAccessFile> source_;
   std::unique_ptr<parquet::ParquetFileReader> reader_;
   std::vector<std::string> names_;
   std::vector<std::int64_t> first_rows_;  // of each row group, and the end
