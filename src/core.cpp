@@ -1,9 +1,10 @@
 // The untyped part of the core, for the millrace::compiled target.
 
-#include <millrace/exec/impl/join_table.ipp>
 #include <millrace/exec/impl/partitions.ipp>
+#include <millrace/exec/impl/row_index.ipp>
 #include <millrace/exec/impl/row_store.ipp>
 #include <millrace/exec/impl/scheduler.ipp>
+#include <millrace/nodes/impl/plan_handle.ipp>
 #include <millrace/nodes/impl/report.ipp>
 #include <millrace/nodes/impl/run_state.ipp>
 #include <millrace/nodes/impl/storage.ipp>
@@ -15,3 +16,4 @@
 #include <millrace/record/impl/error.ipp>
 #include <millrace/record/impl/format.ipp>
 #include <millrace/record/impl/parse.ipp>
+#include <millrace/record/impl/text_pool.ipp>

@@ -4,79 +4,37 @@
 
 namespace millrace::detail {
 
-/// One thread's groups, each a key and its aggregate state, in order of first appearance.
-template <class Key, class State>
+/// One thread's groups, in order of first appearance. Each is a key followed by state that starts as zero
+/// bytes. Only the state's size is known here, so all aggregates over one type of key share this code.
+template <class Key>
 class group_table {
  public:
-  struct group {
-    stored_key<Key> key;
-    [[no_unique_address]] State state;
-  };
-
-  group_table() { reset(0); }
+  explicit group_table(std::size_t group_size);
+  ~group_table();
 
   /// Empties the table and sizes it for `expected` groups. What `memory` holds stays valid.
-  void reset(std::size_t expected) {
-    groups_.clear();
-    hashes_.clear();
-    groups_.reserve(expected);
-    rehash(expected);
-  }
+  void reset(std::size_t expected);
 
-  std::size_t size() const { return groups_.size(); }
-  group* groups() const { return groups_.data(); }
+  std::size_t size() const { return hashes_.size(); }
   std::span<const std::uint64_t> hashes() const { return hashes_; }
-
-  /// The group of each key, adding those that are new. It reads the table in stages, as a join does.
-  [[gnu::flatten, gnu::noinline]] const row_id* find_or_add(const Key* keys, std::size_t count, arena& scratch) {
-    auto* ids = scratch.array<row_id>(count);
-    auto* hashes = scratch.array<std::uint64_t>(count);
-    for (std::size_t i = 0; i < count; ++i) directory_.prefetch(hashes[i] = hash_key(keys[i]));
-    for (std::size_t i = 0; i < count; ++i) {
-      ids[i] = directory_.candidate(hashes[i]);
-      if (ids[i] != no_row) prefetch(groups_[ids[i]]);
-    }
-    for (std::size_t i = 0; i < count; ++i) ids[i] = confirm(ids[i], keys[i], hashes[i]);
-    return ids;
+  template <class Group>
+  Group* groups() const {
+    return reinterpret_cast<Group*>(groups_.data());
   }
 
-  /// The same, by way of the memo where that helps. `Pooled`: any text in the keys is.
-  template <bool Pooled>
-  [[gnu::flatten, gnu::noinline]] const row_id* recall_or_add(const Key* keys, std::size_t count, arena& scratch) {
-    if constexpr (is_memorable<Key>) {
-      if (memo_.is_active()) {
-        auto* ids = scratch.array<row_id>(count);
-        memo_.find_all(
-            count, [&](std::size_t i) -> const Key& { return keys[i]; },
-            [&](row_id id, const Key& key) { return Pooled || groups_[id].key.equals(key); }, [&](const Key& key) { return find_or_add(key); },
-            [&](std::size_t i, row_id id) { ids[i] = id; });
-        return ids;
-      }
-    }
-    return find_or_add(keys, count, scratch);
-  }
+  /// The group of each key, adding those that are new. `pooled`: any text in the keys is.
+  const row_id* find_or_add(const Key* keys, std::size_t count, bool pooled, arena& scratch);
+  row_id find_or_add(const Key& key);
 
-  [[gnu::noinline]] row_id find_or_add(const Key& key) { return find_or_add(key, hash_key(key)); }
-
-  [[gnu::noinline]] row_id find_or_add(const Key& key, std::uint64_t hash) {
-    if (size() >= room_) rehash(2 * size() + 16);
-    row_id& slot = *directory_.find_or_add(hash, [&](row_id id) { return groups_[id].key.equals(key); });
-    if (slot == no_row) {
-      if (size() == no_row) fail({"more than 4 billion groups cannot be held in memory"});
-      slot = static_cast<row_id>(size());
-      hashes_.push_back(hash);
-      (::new (groups_.extend(1)) group{})->key.set(key, memory);
-    }
-    return slot;
-  }
+  /// The same for the keys of another table's groups.
+  const row_id* find_or_add(const group_table& from, std::span<const row_id> chosen, arena& scratch);
 
   arena memory;  // for long keys and what states point to
 
  private:
-  row_id confirm(row_id candidate, const Key& key, std::uint64_t hash) {
-    if (candidate != no_row && groups_[candidate].key.equals(key)) [[likely]] return candidate;
-    return find_or_add(key, hash);
-  }
+  stored_key<Key>& key_of(row_id id) const { return *reinterpret_cast<stored_key<Key>*>(groups_.data() + id * group_size_); }
+  void find_in_stages(const Key* keys, const std::uint64_t* hashes, std::size_t count, row_id* ids);
+  row_id find_or_add(const Key& key, std::uint64_t hash);
 
   /// A small directory is kept sparse: one unlucky key there would cost a mispredicted branch on many rows.
   void rehash(std::size_t expected) {
@@ -84,11 +42,102 @@ class group_table {
     directory_ = hash_directory::of(hashes_, expected <= 1024 ? 8 * expected : expected);
   }
 
-  key_memo<Key> memo_;
+  std::size_t group_size_;
   std::size_t room_ = 0;
   hash_directory directory_;
-  plain_vector<group> groups_;
+  plain_vector<std::byte> groups_;
   plain_vector<std::uint64_t> hashes_;
+  key_memo<Key> memo_;
 };
+
+template <class Key>
+group_table<Key>::group_table(std::size_t group_size) : group_size_(group_size) {
+  rehash(0);
+}
+
+template <class Key>
+group_table<Key>::~group_table() = default;
+
+template <class Key>
+void group_table<Key>::reset(std::size_t expected) {
+  groups_.clear();
+  hashes_.clear();
+  groups_.reserve(expected * group_size_);
+  rehash(expected);
+}
+
+template <class Key>
+[[gnu::flatten, gnu::noinline]] const row_id* group_table<Key>::find_or_add(const Key* keys, std::size_t count, bool pooled, arena& scratch) {
+  auto* ids = scratch.array<row_id>(count);
+  if constexpr (is_memorable<Key>) {
+    if (memo_.is_active()) {
+      memo_.find_all(
+          count, [&](std::size_t i) -> const Key& { return keys[i]; },
+          [&](row_id id, const Key& key) { return !has_text<Key> || pooled || key_of(id).equals(key); },
+          [&](const Key& key) { return find_or_add(key); }, [&](std::size_t i, row_id id) { ids[i] = id; });
+      return ids;
+    }
+  }
+  auto* hashes = scratch.array<std::uint64_t>(count);
+  for (std::size_t i = 0; i < count; ++i) directory_.prefetch(hashes[i] = hash_key(keys[i]));
+  find_in_stages(keys, hashes, count, ids);
+  return ids;
+}
+
+template <class Key>
+[[gnu::noinline]] const row_id* group_table<Key>::find_or_add(const group_table& from, std::span<const row_id> chosen, arena& scratch) {
+  auto* ids = scratch.array<row_id>(chosen.size());
+  auto* keys = scratch.array<Key>(chosen.size());
+  auto* hashes = scratch.array<std::uint64_t>(chosen.size());
+  for (const row_id id : chosen) {
+    prefetch(&from.key_of(id), group_size_);
+    __builtin_prefetch(&from.hashes_[id]);
+  }
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    from.key_of(chosen[i]).get(keys[i]);
+    hashes[i] = from.hashes_[chosen[i]];
+  }
+  find_in_stages(keys, hashes, chosen.size(), ids);
+  return ids;
+}
+
+/// Each stage asks for the memory that the next one reads, so cache misses overlap.
+template <class Key>
+[[gnu::flatten, gnu::noinline]] void group_table<Key>::find_in_stages(const Key* keys, const std::uint64_t* hashes, std::size_t count, row_id* ids) {
+  for (std::size_t i = 0; i < count; ++i) {
+    ids[i] = directory_.candidate(hashes[i]);
+    if (ids[i] != no_row) prefetch(&key_of(ids[i]), group_size_);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    if (ids[i] == no_row || !key_of(ids[i]).equals(keys[i])) ids[i] = find_or_add(keys[i], hashes[i]);
+  }
+}
+
+template <class Key>
+[[gnu::noinline]] row_id group_table<Key>::find_or_add(const Key& key) {
+  return find_or_add(key, hash_key(key));
+}
+
+template <class Key>
+[[gnu::noinline]] row_id group_table<Key>::find_or_add(const Key& key, std::uint64_t hash) {
+  if (size() >= room_) rehash(2 * size() + 16);
+  row_id& slot = *directory_.find_or_add(hash, [&](row_id id) { return key_of(id).equals(key); });
+  if (slot == no_row) {
+    if (size() == no_row) fail({"more than 4 billion groups cannot be held in memory"});
+    slot = static_cast<row_id>(size());
+    hashes_.push_back(hash);
+    std::memset(groups_.extend(group_size_), 0, group_size_);
+    key_of(slot).set(key, memory);
+  }
+  return slot;
+}
+
+#ifdef MILLRACE_COMPILED
+extern template class group_table<tuple<>>;
+extern template class group_table<tuple<text>>;
+extern template class group_table<tuple<maybe<text>>>;
+extern template class group_table<tuple<std::int32_t>>;
+extern template class group_table<tuple<std::int64_t>>;
+#endif
 
 }  // namespace millrace::detail

@@ -104,11 +104,10 @@ class hash_directory {
   plain_vector<bucket> buckets_;
 };
 
-/// Asks for every cache line of a small object.
-template <class T>
-void prefetch(const T& object) {
-  __builtin_prefetch(&object);
-  if constexpr (64 % sizeof(T) != 0) __builtin_prefetch(reinterpret_cast<const char*>(&object + 1) - 1);
+/// Asks for the first and last cache lines of a row, which are nearly always all of them.
+inline void prefetch(const void* row, std::size_t size) {
+  __builtin_prefetch(row);
+  __builtin_prefetch(static_cast<const char*>(row) + size - 1);
 }
 
 }  // namespace millrace::detail

@@ -74,6 +74,11 @@ std::uint64_t hash_key(const tuple<T...>& key) {
   return hash;
 }
 
+template <class Key>
+inline constexpr bool has_text = false;
+template <class... T>
+inline constexpr bool has_text<tuple<T...>> = (textual<plain_t<T>> || ...);
+
 /// Asks for the bytes that hashing a key will read.
 template <class... T>
 void prefetch_text(const tuple<T...>& key) {
@@ -93,9 +98,7 @@ std::string display_quoted(const T& value) {
 
 template <class... T>
 [[gnu::noinline]] std::string display_key(const tuple<T...>& key) {
-  std::string shown;
-  unpack(key, [&](const T&... parts) { ((shown += shown.empty() ? "" : ", ", shown += display_quoted(parts)), ...); });
-  return sizeof...(T) == 1 ? shown : joined({"(", shown, ")"});
+  return unpack(key, [](const T&... parts) { return as_list({display_quoted(parts)...}); });
 }
 
 /// One part of a key as a hash table holds it.
@@ -162,7 +165,7 @@ struct stored_key<tuple<T...>, std::index_sequence<I...>> {
   [[no_unique_address]] tuple<stored_part<T>...> parts;
 
   void set([[maybe_unused]] const key& from, [[maybe_unused]] arena& memory) { (at<I>(parts).set(at<I>(from), memory), ...); }
-  key get() const { return key(at<I>(parts).get()...); }
+  void get([[maybe_unused]] key& to) const { (set_value(at<I>(to), at<I>(parts).get()), ...); }
   void prefetch() const { (at<I>(parts).prefetch(), ...); }
   bool equals([[maybe_unused]] const key& other) const { return (at<I>(parts).equals(at<I>(other)) && ...); }
 };

@@ -53,19 +53,27 @@ class lane {
 template <class T>
 class per_thread {
  public:
-  explicit per_thread(std::size_t threads) : slots_(new slot[threads]()), size_(threads) {}
+  template <class... Args>
+  [[gnu::noinline]] explicit per_thread(std::size_t threads, const Args&... args) : per_thread(buffer(threads * stride)) {
+    for (; size_ < threads; ++size_) ::new (&(*this)[size_]) T(args...);
+  }
+  per_thread(const per_thread&) = delete;
+  per_thread& operator=(const per_thread&) = delete;
+  [[gnu::noinline]] ~per_thread() {
+    while (size_ > 0) (*this)[--size_].~T();
+  }
 
   std::size_t size() const { return size_; }
-  T& operator[](std::size_t thread) const { return slots_[thread].value; }
-  T& operator[](const lane& here) const { return slots_[here.thread].value; }
+  T& operator[](std::size_t thread) const { return *reinterpret_cast<T*>(memory_.data() + thread * stride); }
+  T& operator[](const lane& here) const { return (*this)[here.thread]; }
 
  private:
-  struct slot {
-    T value;
-    char gap[64];
-  };
-  std::unique_ptr<slot[]> slots_;
-  std::size_t size_;
+  static constexpr std::size_t stride = (sizeof(T) + 127) / 128 * 128;
+
+  explicit per_thread(buffer memory) : memory_(std::move(memory)) {}
+
+  buffer memory_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace millrace::detail

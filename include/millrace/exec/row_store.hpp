@@ -28,7 +28,7 @@ struct packed<T> {
 
 /// Rows that threads gather batch by batch and never move. Once sealed, ids follow input order:
 /// an id is a segment's number and a place in it.
-class row_segments {
+class row_store {
  public:
   struct segment {
     void* rows = nullptr;
@@ -47,10 +47,13 @@ class row_segments {
     plain_vector<segment> segments;
   };
 
-  row_segments(std::size_t threads, std::size_t columns);
-  ~row_segments();
+  row_store(std::size_t threads, std::size_t columns, std::size_t row_size);
+  ~row_store();
 
-  share& share_of(const lane& here);
+  /// Room for up to `most` rows, and their hashes if `hashed`. close() keeps the first `size`.
+  segment open(std::size_t most, bool hashed, const lane& here);
+  void close(const segment& filled, const lane& here);
+  value_heap& heap(const lane& here) const { return shares_[here]->heap; }
   void seal();
 
   std::size_t size() const { return size_; }
@@ -58,38 +61,20 @@ class row_segments {
   std::span<const segment> segments() const { return segments_; }
   static row_id id_of(std::size_t segment, std::size_t place) { return static_cast<row_id>(segment * batch_rows + place); }
 
- protected:
-  plain_vector<void*> starts_;  // of the segments, apart so that they stay in cache
+  std::size_t row_size() const { return row_size_; }
+  void* address_of(row_id id) const { return starts_[id / batch_rows] + id % batch_rows * row_size_; }
+  template <class Row>
+  const Row& get(row_id id) const {
+    return reinterpret_cast<const Row*>(starts_[id / batch_rows])[id % batch_rows];
+  }
 
  private:
+  plain_vector<std::byte*> starts_;  // of the segments, apart so that they stay in cache
+  std::size_t row_size_;
   per_thread<std::unique_ptr<share>> shares_;
   std::size_t columns_;
   plain_vector<segment> segments_;
   std::size_t size_ = 0;
-};
-
-template <class Row>
-class row_store : public row_segments {
- public:
-  using row_segments::row_segments;
-
-  /// `fill(rows, hashes, heap)` writes at most `most` rows and returns how many.
-  template <bool Hashed, class Fill>
-  void add(std::size_t most, const lane& here, Fill fill) {
-    share& mine = share_of(here);
-    auto* rows = static_cast<Row*>(mine.rows.allocate(most * sizeof(Row), alignment));
-    auto* hashes = mine.hashes.template array<std::uint64_t>(Hashed ? most : 0);
-    const std::size_t count = fill(rows, hashes, mine.heap);
-    mine.rows.shrink_to(rows + count);
-    mine.hashes.shrink_to(hashes + (Hashed ? count : 0));
-    if (count > 0) mine.segments.push_back({rows, hashes, count, here.sequence});
-  }
-
-  const Row& operator[](row_id id) const { return static_cast<const Row*>(starts_[id / batch_rows])[id % batch_rows]; }
-
- private:
-  // A row whose size divides a cache line never straddles two.
-  static constexpr std::size_t alignment = 64 % sizeof(Row) == 0 ? sizeof(Row) : alignof(Row);
 };
 
 }  // namespace millrace::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 // An aggregate function has a name, needs and rule as any function does, and a state<T, R>, where T is its
-// operand's plain type and R its result. A state is trivially copyable, starts value-initialised, and has:
+// operand's plain type and R its result. A state is trivially copyable, starts as zero bytes, and has:
 //   add(value, counts, arena)   a row; `counts` is false for a null, whose value means nothing
 //   merge(other, arena)         the same group's state from later rows or another thread
 //   result()                    the answer so far

@@ -21,10 +21,9 @@ struct vector_sink {
     step.guard([&] {
       if (here.has_turn()) return append_records<Schema>(rows, flow);
       std::vector<Out> part;
-      part.reserve(flow.capacity());
       append_records<Schema>(part, flow);
       here.in_order([this, part = std::move(part)]() mutable {
-        rows.insert(rows.end(), std::make_move_iterator(part.begin()), std::make_move_iterator(part.end()));
+        for (Out& row : part) new_record(rows) = std::move(row);
       });
     });
   }

@@ -48,7 +48,7 @@ struct group_flow {
   template <std::size_t I>
   auto get(position group) const {
     if constexpr (I < KeyCount) {
-      return at<I>(group->key.parts).get();
+      return at<I>(group->by.parts).get();
     } else {
       return step.guard([&] { return at<Aggregates::template place<I - KeyCount>>(group->state).result(); });
     }
@@ -66,12 +66,15 @@ class grouping_sink;
 template <class... Keys, bool Pooled, class Aggregates, class Next>
 class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
   using key = tuple<typename Keys::type...>;
-  using table = group_table<key, typename Aggregates::states>;
-  using group = typename table::group;
+  using table = group_table<key>;
+  struct group {
+    stored_key<key> by;
+    [[no_unique_address]] typename Aggregates::states state;
+  };
 
  public:
   grouping_sink(node& step, Next& next, const tuple<Keys...>& keys, const Aggregates& aggregates)
-      : step_(step), next_(next), keys_(keys), aggregates_(aggregates), tables_(step.run().thread_count()) {}
+      : step_(step), next_(next), keys_(keys), aggregates_(aggregates), tables_(step.run().thread_count(), sizeof(group)) {}
 
   void start() {
     prepare(keys_, step_);
@@ -88,16 +91,16 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
     table& mine = tables_[here];
     step_.guard([&] {
       if constexpr (sizeof...(Keys) == 0) {
-        auto states = mine.groups()->state;  // a copy, so that it stays in registers
+        auto states = groups_of(mine)->state;  // a copy, so that it stays in registers
         flow.for_each([&](const position_t<Flow>& at) { aggregates_.add(states, where.row(flow, at), mine.memory); });
-        mine.groups()->state = states;
+        groups_of(mine)->state = states;
       } else {
         auto* keys = where.buffer<key>(flow.capacity());
         const auto listed = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
           for_each_index<sizeof...(Keys)>([&](auto k) { set_value(detail::at<k>(keys[i]), detail::at<k>(keys_)(where.row(flow, at))); });
         });
-        const row_id* ids = mine.template recall_or_add<Pooled>(keys, listed.size, here.scratch);
-        group* groups = mine.groups();
+        const row_id* ids = mine.find_or_add(keys, listed.size, Pooled, here.scratch);
+        group* groups = groups_of(mine);
         for (std::size_t i = 0; i < listed.size; ++i) {
           aggregates_.add(groups[ids[i]].state, where.row(flow, listed.rows[i]), mine.memory);
         }
@@ -119,17 +122,20 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
   }
 
  private:
-  /// Merges the `count` groups of `from` that are `chosen`, or else its first `count`.
-  [[gnu::noinline]] static void merge(table& into, const table& from, const row_id* chosen, std::size_t count, arena& scratch) {
-    for (std::size_t first = 0; first < count; first += batch_rows) {
+  static group* groups_of(const table& groups) { return groups.template groups<group>(); }
+
+  static std::span<const row_id> all_of(const table& groups, arena& scratch) {
+    auto* ids = scratch.array<row_id>(groups.size());
+    for (row_id id = 0; id < groups.size(); ++id) ids[id] = id;
+    return {ids, groups.size()};
+  }
+
+  [[gnu::noinline]] static void merge(table& into, const table& from, std::span<const row_id> chosen, arena& scratch) {
+    for (std::size_t first = 0; first < chosen.size(); first += batch_rows) {
       const arena::scope scope(scratch);
-      const std::size_t size = std::min(batch_rows, count - first);
-      const auto source = [&](std::size_t i) -> const group& { return from.groups()[chosen == nullptr ? first + i : chosen[first + i]]; };
-      auto* keys = scratch.array<key>(size);
-      for (std::size_t i = 0; i < size; ++i) prefetch(source(i));
-      for (std::size_t i = 0; i < size; ++i) keys[i] = source(i).key.get();
-      const row_id* ids = into.find_or_add(keys, size, scratch);
-      for (std::size_t i = 0; i < size; ++i) Aggregates::merge(into.groups()[ids[i]].state, source(i).state, into.memory);
+      const std::span<const row_id> part = chosen.subspan(first, std::min(batch_rows, chosen.size() - first));
+      const row_id* ids = into.find_or_add(from, part, scratch);
+      for (std::size_t i = 0; i < part.size(); ++i) Aggregates::merge(groups_of(into)[ids[i]].state, groups_of(from)[part[i]].state, into.memory);
     }
   }
 
@@ -146,26 +152,26 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
     table& whole = tables_[largest];
     arena scratch;
     for (std::size_t thread = 0; thread < tables_.size(); ++thread) {
-      if (thread != largest) merge(whole, tables_[thread], nullptr, tables_[thread].size(), scratch);
+      if (thread != largest) merge(whole, tables_[thread], all_of(tables_[thread], scratch), scratch);
     }
     step_.run().threads().scan_rows(whole.size(), [&](std::size_t first, std::size_t count, lane& here) {
-      emit(whole.groups() + first, count, here);
+      emit(groups_of(whole) + first, count, here);
     });
   }
 
   void emit_partitions(const hash_partitions& partitions) {
-    const per_thread<table> merged(tables_.size());
+    const per_thread<table> merged(tables_.size(), sizeof(group));
     step_.run().threads().scan(partitions.count(), [&](lane& here) {
       table& part = merged[here];
       const arena::scope part_scope(part.memory);
       part.reset(partitions.typical_size());
       for (std::size_t thread = 0; thread < tables_.size(); ++thread) {
         const std::span<const row_id> ids = partitions.members(thread, here.morsel);
-        merge(part, tables_[thread], ids.data(), ids.size(), here.scratch);
+        merge(part, tables_[thread], ids, here.scratch);
       }
       for (std::size_t first = 0; first < part.size(); first += batch_rows) {
         const arena::scope scope(here.scratch);
-        emit(part.groups() + first, std::min(batch_rows, part.size() - first), here);
+        emit(groups_of(part) + first, std::min(batch_rows, part.size() - first), here);
       }
     });
   }

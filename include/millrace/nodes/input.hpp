@@ -72,7 +72,7 @@ struct input_plan : record_schema<R> {
 
 template <class R, class Source>
 pipeline<input_plan<R, Source>> pipeline_from(Source source, std::string_view name = record_schema<R>::origin) {
-  return {{{}, std::move(source)}, joined({"input ", name})};
+  return {{}, {new input_plan<R, Source>{{}, std::move(source)}, joined({"input ", name})}};
 }
 
 /// Borrows an lvalue and owns an rvalue.

@@ -28,13 +28,19 @@ struct packed_columns<Schema, Kept, std::index_sequence<I...>> {
   }
 };
 
+template <class Key, class Columns>
+struct join_row {
+  stored_key<Key> key;
+  [[no_unique_address]] typename Columns::type payload;
+};
+
 /// Fills a join table with `Columns`, a packed_columns, under `Key`.
 template <class Key, class Columns>
 struct build_sink {
-  using table_type = join_table<typename Key::type, typename Columns::type>;
+  using row = join_row<typename Key::type, Columns>;
 
   node& step;
-  table_type& table;
+  join_table<typename Key::type>& table;
   Key key;
 
   void start() { key.prepare(step); }
@@ -42,19 +48,21 @@ struct build_sink {
   template <class Flow>
   [[gnu::flatten, gnu::noinline]] void push(const Flow flow, lane& here) {
     const site where{step, here};
-    const auto fill = [&](typename table_type::row* rows, std::uint64_t* hashes, value_heap& heap) {
+    step.guard([&] {
+      row_store::segment added = table.rows.open(flow.capacity(), true, here);
+      value_heap& heap = table.rows.heap(here);
       std::size_t count = 0;
       flow.for_each([&](const position_t<Flow>& at) {
-        const auto row = where.row(flow, at);
+        row& stored = static_cast<row*>(added.rows)[count];
         typename Key::type value;
-        const bool valid = key.store(row, value);
-        if (valid) rows[count].key.set(value, heap.memory);
-        hashes[count] = valid ? row_index::keyed(hash_key(value)) : row_index::unkeyed;
-        Columns::set(rows[count++].payload, row, heap);
+        const bool valid = key.store(where.row(flow, at), value);
+        if (valid) stored.key.set(value, heap.memory);
+        added.hashes[count++] = valid ? row_index::keyed(hash_key(value)) : row_index::unkeyed;
+        Columns::set(stored.payload, where.row(flow, at), heap);
       });
-      return count;
-    };
-    step.guard([&] { table.rows.template add<true>(flow.capacity(), here, fill); });
+      added.size = count;
+      table.rows.close(added, here);
+    });
   }
 
   void finish() {
@@ -63,22 +71,25 @@ struct build_sink {
 };
 
 /// A right side that is ready once `build()` has been called.
-template <class Table, class Columns, class Build>
+template <class Key, class Columns>
 struct build_side {
-  using table_type = Table;
   using columns = Columns;
+  using row = join_row<Key, Columns>;
 
-  const Table& table;
-  Build build;
+  const join_table<Key>& table;
+  function_ref<void()> build;
+
+  const row* row_at(row_id id) const { return &table.rows.template get<row>(id); }
 };
 
 template <column_set Kept, class Plan, class Key>
 auto attach_build_side(const pipeline<Plan>& right, const Key& key, node& step) {
   using columns = packed_columns<Plan, Kept>;
   using sink = build_sink<Key, columns>;
-  auto& table = step.run().make<typename sink::table_type>(step.run().thread_count());
-  auto scan = right.template attach<Kept | Key::traits.reads>(step, step.run().make<sink>(step, table, key));
-  return build_side<typename sink::table_type, columns, decltype(scan)>{table, scan};
+  run_state& run = step.run();
+  auto& table = run.make<join_table<typename Key::type>>(run.thread_count(), Kept.size(), sizeof(typename sink::row));
+  auto scan = right.template attach<Kept | Key::traits.reads>(step, run.make<sink>(step, table, key));
+  return build_side<typename Key::type, columns>{table, run.make<decltype(scan)>(scan)};
 }
 
 /// A batch of left rows and the first right row that each one's key finds.
@@ -94,7 +105,6 @@ struct probed_rows {
 template <class Flow, class Key, class Table>
 [[gnu::flatten, gnu::noinline]] probed_rows<Flow> probe(const Flow flow, const Key& key, const Table& table, key_memo<typename Key::type>& memo, const site where) {
   auto* keys = where.buffer<typename Key::type>(flow.capacity());
-  auto* hashes = where.buffer<std::uint64_t>(flow.capacity());
   auto* pending = where.buffer<std::uint32_t>(flow.capacity());
   auto* found = where.buffer<row_id>(flow.capacity());
   std::size_t keyed = 0;
@@ -104,7 +114,7 @@ template <class Flow, class Key, class Table>
     pending[keyed] = static_cast<std::uint32_t>(i);
     keyed += valid;
   });
-  return {left, table.template recall<Key::pooled>(memo, keys, hashes, pending, keyed, found), pending, found};
+  return {left, table.probe({keys, pending, keyed, found}, memo, Key::pooled, where.here.scratch), pending, found};
 }
 
 }  // namespace millrace::detail

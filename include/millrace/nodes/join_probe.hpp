@@ -13,7 +13,7 @@ constexpr bool keeps_unmatched_left(join_kind kind) { return kind == join_kind::
 /// Left rows paired with rows of `Side`, or with its blank row where a left join found none.
 template <class Base, class Schema, class Side>
 struct joined_flow {
-  using right_row = typename Side::table_type::row;
+  using right_row = typename Side::row;
   struct position {
     position_t<Base> left;
     const right_row* right;
@@ -77,9 +77,9 @@ class join_sink {
     auto* pairs = where.buffer<pair<Flow>>(left.size);
     if constexpr (keeps_unmatched_left(kind)) {
       for (std::size_t i = 0; i < left.size; ++i) pairs[i] = {left.rows[i], &joined<Flow>::blank};
-      for (std::size_t i = 0; i < matched; ++i) pairs[which[i]].right = &side_.table.rows[found[i]];
+      for (std::size_t i = 0; i < matched; ++i) pairs[which[i]].right = side_.row_at(found[i]);
     } else {
-      for (std::size_t i = 0; i < matched; ++i) pairs[i] = {left.rows[which[i]], &side_.table.rows[found[i]]};
+      for (std::size_t i = 0; i < matched; ++i) pairs[i] = {left.rows[which[i]], side_.row_at(found[i])};
     }
     step_.counts(where.here).unmatched += static_cast<std::int64_t>(left.size - matched);
     emit(left.base, pairs, keeps_unmatched_left(kind) ? left.size : matched, where.here);
@@ -96,7 +96,7 @@ class join_sink {
     };
     for (std::size_t i = 0, hit = 0; i < left.size; ++i) {
       if (hit < matched && which[hit] == i) {
-        for (row_id id = found[hit++]; id != no_row; id = side_.table.index.next(id)) add({left.rows[i], &side_.table.rows[id]});
+        for (row_id id = found[hit++]; id != no_row; id = side_.table.index.next(id)) add({left.rows[i], side_.row_at(id)});
       } else {
         node_counts& counts = step_.counts(where.here);
         if (counts.wants_samples()) counts.samples.push_back({where.here.sequence, key_.display(where.row(left.base, left.rows[i]))});

@@ -12,14 +12,15 @@ namespace millrace {
 template <class Plan>
 struct job {
   using is_job = void;
-  Plan plan;
-  std::string label;
+  detail::plan_handle handle;
+
+  const Plan& plan() const { return *static_cast<const Plan*>(handle.plan()); }
 
   /// If it throws, every file and object that it writes is as it was.
   template <run_option... Options>
   run_report run(const Options&... options) const {
     detail::run_state state(detail::settings_from(options...), Plan::stateful);
-    plan.attach(state.add_root(label))();
+    plan().attach(state.add_root(handle.label()))();
     state.commit();
     return state.report();
   }
@@ -34,8 +35,6 @@ struct output_plan : same_schema<In> {
   static constexpr bool stateful = In::stateful || Target::stateful;
   In input;
   Target target;
-
-  job<output_plan> labelled(std::string label) const { return {*this, std::move(label)}; }
 
   decltype(auto) attach(node& step) const {
     step.passes_all();

@@ -7,6 +7,7 @@
 // A stage is what stands right of a `|`. It has a `name`, and `after(input)`, which gives a plan or a mistake.
 
 #include <millrace/nodes/flow.hpp>
+#include <millrace/nodes/plan_handle.hpp>
 #include <millrace/record/fixed_string.hpp>
 #include <millrace/record/tuple.hpp>
 
@@ -80,12 +81,15 @@ concept is_job = requires { typename T::is_job; };
 /// A source and the nodes after it. It is a value: copying it copies no data, and nothing runs until it is
 /// collected or given an output and run.
 template <class Plan>
-struct pipeline : Plan {
-  std::string label;
+struct pipeline : detail::same_schema<Plan> {
+  static constexpr bool stateful = Plan::stateful;
+  detail::plan_handle handle;
+
+  const Plan& plan() const { return *static_cast<const Plan*>(handle.plan()); }
 
   template <detail::column_set Needed, class Next>
   decltype(auto) attach(detail::node& consumer, Next& next) const {
-    return Plan::template attach<Needed>(consumer.add_input(label), next);
+    return plan().template attach<Needed>(consumer.add_input(handle.label()), next);
   }
 
   template <class... Options>
@@ -94,6 +98,9 @@ struct pipeline : Plan {
     return {};
   }
 };
+
+template <class Plan>
+struct job;
 
 /// Nodes without an input, to be put after any pipeline that has their columns.
 template <class... Stages>
@@ -123,11 +130,11 @@ chain<Stage> chain_of(Stage stage) {
 }
 
 template <class Stage>
-std::string label_of(const Stage& stage) {
+auto label_of(const Stage& stage) {
   if constexpr (requires { stage.label(); }) {
     return stage.label();
   } else {
-    return std::string(Stage::name);
+    return Stage::name;
   }
 }
 
@@ -150,9 +157,9 @@ auto extended(const In& input, const Stage& stage, const Rest&... rest) {
     } else if constexpr (width<plan> > max_columns) {
       return mistake<say(Stage::name, ": a row has at most ", max_columns, " columns")>{};
     } else if constexpr (requires { typename plan::ends_job; }) {
-      return extended(stage.after(input).labelled(label_of(stage)), rest...);
+      return extended(job<plan>{{new plan(stage.after(input)), label_of(stage)}}, rest...);
     } else {
-      return extended(pipeline<plan>{stage.after(input), label_of(stage)}, rest...);
+      return extended(pipeline<plan>{{}, {new plan(stage.after(input)), label_of(stage)}}, rest...);
     }
   }
 }
@@ -176,7 +183,7 @@ struct mistaken_stage {
 template <class Stage>
 struct named_stage : Stage {
   std::string given;
-  const std::string& label() const { return given; }
+  std::string_view label() const { return given; }
 };
 
 }  // namespace detail
@@ -209,7 +216,7 @@ chain<detail::named_stage<Stages>...> named(std::string_view label, const chain<
 /// Labels a pipeline's last node, such as its input.
 template <class Plan>
 pipeline<Plan> named(std::string_view label, pipeline<Plan> rows) {
-  rows.label = label;
+  rows.handle.relabel(label);
   return rows;
 }
 

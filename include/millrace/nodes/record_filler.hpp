@@ -63,9 +63,14 @@ struct record_filler<Schema, Out, std::index_sequence<Field...>> {
   }
 };
 
+template <class Out>
+[[gnu::noinline]] Out& new_record(std::vector<Out>& rows) {
+  return rows.emplace_back();
+}
+
 template <class Schema, class Out, class Flow>
 [[gnu::flatten, gnu::noinline]] void append_records(std::vector<Out>& rows, const Flow flow) {
-  flow.for_each([&](const position_t<Flow>& at) { record_filler<Schema, Out>::fill(rows.emplace_back(), flow, at); });
+  flow.for_each([&](const position_t<Flow>& at) { record_filler<Schema, Out>::fill(new_record(rows), flow, at); });
 }
 
 /// Why `Rows`, a pipeline, cannot fill an `Out`; void if it can.

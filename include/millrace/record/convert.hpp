@@ -60,6 +60,8 @@ constexpr To convert(const From& value) {
   }
 }
 
+[[gnu::noinline]] inline void assign_text(std::string& field, std::string_view value) { field = value; }
+
 /// Stores a value in a record's field, reusing the room that the field already has.
 template <class Field, class T>
 void assign(Field& field, const T& value) {
@@ -69,6 +71,8 @@ void assign(Field& field, const T& value) {
     } else {
       field.reset();
     }
+  } else if constexpr (std::same_as<Field, std::string>) {
+    assign_text(field, value);
   } else if constexpr (textual<T> || is_carried<T>) {
     field = unwrapped(value);
   } else {

@@ -19,38 +19,19 @@ struct pooled_text {
 /// lets its addresses serve as dictionary codes. A column of many values stops paying for the search.
 class text_pool {
  public:
+  text_pool();
+  ~text_pool();
+
   pooled_text add(std::string_view value) {
     ++added_;
-    if (added_ < warm_up || (known_ == most_known && repeats_ < added_ / 8)) return copy(value);
-    if (known_ >= slots_.size() / 4 && known_ < most_known) [[unlikely]] grow();
-    pooled_text& slot = slot_for(value);
-    if (slot.header != pooled_text::no_bytes) {
-      ++repeats_;
-      return slot;
-    }
-    if (known_ == most_known) return copy(value);
-    ++known_;
-    return slot = copy(value);
+    return added_ < warm_up || (known_ == most_known && repeats_ < added_ / 8) ? copy(value) : share(value);
   }
 
  private:
   static constexpr std::size_t warm_up = 64;  // a tiny column is not worth the slots
   static constexpr std::size_t most_known = 4096;
 
-  pooled_text& slot_for(std::string_view value) const {
-    for (std::size_t at = hash_text(value);; ++at) {
-      pooled_text& slot = slots_[at & (slots_.size() - 1)];
-      if (slot.header == pooled_text::no_bytes || same_text(slot.view(), value)) return slot;
-    }
-  }
-
-  [[gnu::noinline]] void grow() {
-    const auto old = std::exchange(slots_, plain_vector<pooled_text>(std::max<std::size_t>(256, 4 * slots_.size())));
-    std::fill(slots_.begin(), slots_.end(), pooled_text{});
-    for (const pooled_text each : old) {
-      if (each.header != pooled_text::no_bytes) slot_for(each.view()) = each;
-    }
-  }
+  pooled_text share(std::string_view value);
 
   pooled_text copy(std::string_view value) {
     if (value.size() > std::numeric_limits<std::uint32_t>::max()) fail({"a text is longer than 4 GiB"});
@@ -68,3 +49,7 @@ class text_pool {
 };
 
 }  // namespace millrace::detail
+
+#ifndef MILLRACE_COMPILED
+#include <millrace/record/impl/text_pool.ipp>
+#endif

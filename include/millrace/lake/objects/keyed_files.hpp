@@ -78,7 +78,7 @@ class keyed_files {
       seen[here].clear();
       for (std::size_t i = 0; i < hashes.size(); ++i) {
         const std::span<const row_id> rows = partitions.members(i, here.morsel);
-        for (const row_id row : rows) prefetch(hashes[i][row]);
+        for (const row_id row : rows) __builtin_prefetch(&hashes[i][row]);
         for (const row_id row : rows) {
           if (!seen[here].insert(hashes[i][row]).second) found.push_back(hashes[i][row]);
         }

@@ -17,6 +17,12 @@ MILLRACE_DEFINE std::string in_quotes(std::string_view value) {
   return fmt::format("{:?}{}", value.substr(0, longest), value.size() > longest ? "..." : "");
 }
 
+MILLRACE_DEFINE std::string as_list(std::initializer_list<std::string> items) {
+  std::string list;
+  for (const std::string& item : items) list += (&item == items.begin() ? "" : ", ") + item;
+  return items.size() == 1 ? list : "(" + list + ")";
+}
+
 MILLRACE_DEFINE void fail(std::initializer_list<std::string_view> parts) { throw error(joined(parts)); }
 
 MILLRACE_DEFINE void fail_overflow(std::string_view operation) { fail({"overflow in ", operation}); }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <millrace/exec/join_table.hpp>
+#include <millrace/exec/row_index.hpp>
 
 namespace millrace::detail {
 
-MILLRACE_DEFINE void row_index::build(const row_segments& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key) {
+MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key) {
   const auto segments = rows.segments();
   directory_ = hash_directory(rows.size());
   const auto hash_of = [&](row_id id) { return segments[id / batch_rows].hashes[id % batch_rows]; };
@@ -43,7 +43,7 @@ MILLRACE_DEFINE void row_index::build(const row_segments& rows, scheduler& threa
       }
       for (std::size_t i = 0; i < count; ++i) directory_.prefetch(hashes[own[i]]);
       for (std::size_t i = 0; i < count; ++i) {
-        insert(row_segments::id_of(s, own[i]), hashes[own[i]], last % buckets, shares[here.morsel]);
+        insert(row_store::id_of(s, own[i]), hashes[own[i]], last % buckets, shares[here.morsel]);
       }
     }
   });

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <millrace/record/text_pool.hpp>
+
+namespace millrace::detail {
+
+MILLRACE_DEFINE text_pool::text_pool() {}
+MILLRACE_DEFINE text_pool::~text_pool() {}
+
+MILLRACE_DEFINE pooled_text text_pool::share(std::string_view value) {
+  const auto slot_for = [this](std::string_view sought) -> pooled_text& {
+    for (std::size_t at = hash_text(sought);; ++at) {
+      pooled_text& slot = slots_[at & (slots_.size() - 1)];
+      if (slot.header == pooled_text::no_bytes || same_text(slot.view(), sought)) return slot;
+    }
+  };
+  if (known_ >= slots_.size() / 4 && known_ < most_known) [[unlikely]] {
+    const auto old = std::exchange(slots_, plain_vector<pooled_text>(std::max<std::size_t>(256, 4 * slots_.size())));
+    std::fill(slots_.begin(), slots_.end(), pooled_text{});
+    for (const pooled_text each : old) {
+      if (each.header != pooled_text::no_bytes) slot_for(each.view()) = each;
+    }
+  }
+  pooled_text& slot = slot_for(value);
+  if (slot.header != pooled_text::no_bytes) {
+    ++repeats_;
+    return slot;
+  }
+  if (known_ == most_known) return copy(value);
+  ++known_;
+  return slot = copy(value);
+}
+
+}  // namespace millrace::detail
