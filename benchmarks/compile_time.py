@@ -40,7 +40,11 @@ def main(settings: Settings) -> None:
     base = [os.environ["CXX"], "-std=c++20", "-O2", f"-I{ROOT / 'include'}", f"-isystem{libraries}", "-xc++", "-c", "-"]
     with tempfile.TemporaryDirectory() as folder:
         timers: dict[str, list[Callable[[], float]]] = {
-            name: [partial(timed, partial(subprocess.run, [*base, *flags], input=source, text=True, check=True, cwd=folder))]
+            name: [
+                partial(
+                    timed, partial(subprocess.run, [*base, *flags], input=source, text=True, check=True, cwd=folder)
+                )
+            ]
             for name, (source, flags) in files.items()
         }
         seconds = medians(timers, settings.rounds)

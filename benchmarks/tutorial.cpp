@@ -28,16 +28,21 @@ int main(int argc, char** argv) {
   const bench::dataset<Account> accounts(us.file("account.parquet"));
 
   const auto large_sales = [](const auto& deals, const auto& customers) {
-    return input(deals) | filter("Amount"_col > 30'000) | join(input(customers), on("AccountId"_col == "Id"_col))
+    return input(deals) | filter("Amount"_col > 30'000)
+           | join(input(customers), on("AccountId"_col == "Id"_col))
            | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col));
   };
-  us.add<IndustryTotal>("large_sales/table", [&] { return large_sales(*opportunities.columns, *accounts.columns); });
-  us.add<IndustryTotal>("large_sales/vector", [&] { return large_sales(*opportunities.structs, *accounts.structs); });
+  us.add<IndustryTotal>("large_sales/table",
+                        [&] { return large_sales(*opportunities.columns, *accounts.columns); });
+  us.add<IndustryTotal>("large_sales/vector",
+                        [&] { return large_sales(*opportunities.structs, *accounts.structs); });
   us.add<IndustryTotal>("large_sales/parquet", [&] {
-    return large_sales(parquet_file<Opportunity>(us.file("opportunity.parquet")), parquet_file<Account>(us.file("account.parquet")));
+    return large_sales(parquet_file<Opportunity>(us.file("opportunity.parquet")),
+                       parquet_file<Account>(us.file("account.parquet")));
   });
   us.add<IndustryTotal>("large_sales/csv", [&] {
-    return large_sales(csv_file<Opportunity>(us.file("opportunity.csv")), csv_file<Account>(us.file("account.csv")));
+    return large_sales(csv_file<Opportunity>(us.file("opportunity.csv")),
+                       csv_file<Account>(us.file("account.csv")));
   });
   return us.serve();
 }

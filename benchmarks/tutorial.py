@@ -8,10 +8,7 @@ import polars as pl
 from benchmarks.peers import Peers, Query, Storage
 from benchmarks.race import PROGRAMS, Settings, contender, generate, print_header, print_rows, race
 
-INDUSTRIES = (
-    "Agriculture Apparel Banking Biotechnology Chemicals Communications Construction Consulting Education Energy "
-    "Finance Government Healthcare Hospitality Insurance Manufacturing Media Retail Technology Telecommunications"
-).split()
+INDUSTRIES = ["Agriculture", "Apparel", "Banking", "Biotechnology", "Chemicals", "Communications", "Construction", "Consulting", "Education", "Energy", "Finance", "Government", "Healthcare", "Hospitality", "Insurance", "Manufacturing", "Media", "Retail", "Technology", "Telecommunications"]
 
 LARGE_SALES = Query(
     "large_sales",

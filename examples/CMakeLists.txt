@@ -1,0 +1,11 @@
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS examples)
+  get_filename_component(name "${source}" NAME_WE)
+  add_executable(${name} "${source}")
+  target_link_libraries(${name} PRIVATE millrace_everything millrace_warnings)
+  target_compile_options(${name} PRIVATE -O0)
+endforeach()
+
+set(data "${CMAKE_CURRENT_SOURCE_DIR}/data")
+add_test(NAME example.large_sales COMMAND large_sales "${data}/Opportunity.csv" "${data}/Account.csv" lake)
+set_tests_properties(example.large_sales PROPERTIES PASS_REGULAR_EXPRESSION "Banking +242460.16")

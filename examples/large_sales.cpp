@@ -27,18 +27,21 @@ int main(int argc, char** argv) try {
   const lake home{argv[3]};
 
   (input(csv_file<Opportunity>(argv[1]))
-   | output(home.dlo("Opportunity_Home"), primary_key("Id"_col), write_mode::replace)).run();
+   | output(home.dlo("Opportunity_Home"), primary_key("Id"_col), write_mode::replace))
+      .run();
   (input(csv_file<Account>(argv[2]))
-   | output(home.dlo("Account_Home"), primary_key("Id"_col), write_mode::replace)).run();
+   | output(home.dlo("Account_Home"), primary_key("Id"_col), write_mode::replace))
+      .run();
 
-  const auto job = input(home.dlo<Opportunity>("Opportunity_Home"))
-                   | filter("Amount"_col > 30'000)
-                   | join(input(home.dlo<Account>("Account_Home")), on("AccountId"_col == "Id"_col))
-                   | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col))
-                   | output(home.dlo("Large_Sales_by_Industry"), primary_key("Industry"_col), write_mode::replace);
+  const auto job =
+      input(home.dlo<Opportunity>("Opportunity_Home")) | filter("Amount"_col > 30'000)
+      | join(input(home.dlo<Account>("Account_Home")), on("AccountId"_col == "Id"_col))
+      | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col))
+      | output(home.dlo("Large_Sales_by_Industry"), primary_key("Industry"_col), write_mode::replace);
   const run_report report = job.run();
 
-  fmt::print("{}\n{}", to_table<IndustryTotal>(input(home.dlo<IndustryTotal>("Large_Sales_by_Industry"))), report);
+  fmt::print("{}\n{}", to_table<IndustryTotal>(input(home.dlo<IndustryTotal>("Large_Sales_by_Industry"))),
+             report);
 } catch (const error& failure) {
   fmt::print(stderr, "{}\n", failure.what());
   return 1;

@@ -34,13 +34,15 @@ double by_hand(const std::vector<Line>& lines, int limit) {
 }
 
 double by_views(const std::vector<Line>& lines, int limit) {
-  return ranges::accumulate(lines | ranges::views::filter([limit](const Line& line) { return line.Qty < limit; })
-                                | ranges::views::transform([](const Line& line) { return line.Price * (1 - line.Discount); }),
-                            0.0);
+  return ranges::accumulate(
+      lines | ranges::views::filter([limit](const Line& line) { return line.Qty < limit; })
+          | ranges::views::transform([](const Line& line) { return line.Price * (1 - line.Discount); }),
+      0.0);
 }
 
 double by_pipeline(const std::vector<Line>& lines, int limit) {
-  const auto revenue = input(lines) | filter("Qty"_col < limit) | transform("Net"_col = "Price"_col * (1 - "Discount"_col))
+  const auto revenue = input(lines) | filter("Qty"_col < limit)
+                       | transform("Net"_col = "Price"_col * (1 - "Discount"_col))
                        | aggregate("Total"_col = sum("Net"_col));
   return collect<Revenue>(revenue, threads(1)).front().Total.value_or(0);
 }
@@ -49,15 +51,19 @@ void fusion(benchmark::State& state, double (*revenue)(const std::vector<Line>&,
   std::mt19937 random(1);
   std::vector<Line> lines;
   for (std::int64_t id = 0; id < state.range(0); ++id) {
-    lines.push_back({id, static_cast<int>(random() % 100), static_cast<double>(random() % 10'000) / 100, static_cast<double>(random() % 30) / 100});
+    lines.push_back({id, static_cast<int>(random() % 100), static_cast<double>(random() % 10'000) / 100,
+                     static_cast<double>(random() % 30) / 100});
   }
   const auto limit = static_cast<int>(state.range(1));
-  if (std::abs(revenue(lines, limit) / by_hand(lines, limit) - 1) > 1e-9) return state.SkipWithError("wrong answer");
+  if (std::abs(revenue(lines, limit) / by_hand(lines, limit) - 1) > 1e-9)
+    return state.SkipWithError("wrong answer");
   for ([[maybe_unused]] const auto iteration : state) benchmark::DoNotOptimize(revenue(lines, limit));
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }
 
-void shapes(benchmark::Benchmark* each) { each->ArgsProduct({{1'000, 100'000, 10'000'000}, {1, 10, 50, 90, 100}})->Unit(benchmark::kMicrosecond); }
+void shapes(benchmark::Benchmark* each) {
+  each->ArgsProduct({{1'000, 100'000, 10'000'000}, {1, 10, 50, 90, 100}})->Unit(benchmark::kMicrosecond);
+}
 
 BENCHMARK_CAPTURE(fusion, hand, by_hand)->Apply(shapes);
 BENCHMARK_CAPTURE(fusion, views, by_views)->Apply(shapes);

@@ -32,7 +32,9 @@ class group_table {
   arena memory;  // for long keys and what states point to
 
  private:
-  stored_key<Key>& key_of(row_id id) const { return *reinterpret_cast<stored_key<Key>*>(groups_.data() + id * group_size_); }
+  stored_key<Key>& key_of(row_id id) const {
+    return *reinterpret_cast<stored_key<Key>*>(groups_.data() + id * group_size_);
+  }
   void find_in_stages(const Key* keys, const std::uint64_t* hashes, std::size_t count, row_id* ids);
   row_id find_or_add(const Key& key, std::uint64_t hash);
 
@@ -67,7 +69,9 @@ void group_table<Key>::reset(std::size_t expected) {
 }
 
 template <class Key>
-[[gnu::flatten, gnu::noinline]] const row_id* group_table<Key>::find_or_add(const Key* keys, std::size_t count, bool pooled, arena& scratch) {
+[[gnu::flatten, gnu::noinline]] const row_id* group_table<Key>::find_or_add(const Key* keys,
+                                                                            std::size_t count, bool pooled,
+                                                                            arena& scratch) {
   auto* ids = scratch.array<row_id>(count);
   if constexpr (is_memorable<Key>) {
     if (memo_.is_active()) {
@@ -85,7 +89,9 @@ template <class Key>
 }
 
 template <class Key>
-[[gnu::noinline]] const row_id* group_table<Key>::find_or_add(const group_table& from, std::span<const row_id> chosen, arena& scratch) {
+[[gnu::noinline]] const row_id* group_table<Key>::find_or_add(const group_table& from,
+                                                              std::span<const row_id> chosen,
+                                                              arena& scratch) {
   auto* ids = scratch.array<row_id>(chosen.size());
   auto* keys = scratch.array<Key>(chosen.size());
   auto* hashes = scratch.array<std::uint64_t>(chosen.size());
@@ -103,7 +109,9 @@ template <class Key>
 
 /// Each stage asks for the memory that the next one reads, so cache misses overlap.
 template <class Key>
-[[gnu::flatten, gnu::noinline]] void group_table<Key>::find_in_stages(const Key* keys, const std::uint64_t* hashes, std::size_t count, row_id* ids) {
+[[gnu::flatten, gnu::noinline]] void group_table<Key>::find_in_stages(const Key* keys,
+                                                                      const std::uint64_t* hashes,
+                                                                      std::size_t count, row_id* ids) {
   for (std::size_t i = 0; i < count; ++i) {
     ids[i] = directory_.candidate(hashes[i]);
     if (ids[i] != no_row) prefetch(&key_of(ids[i]), group_size_);

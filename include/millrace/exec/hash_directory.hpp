@@ -30,9 +30,13 @@ class hash_directory {
   }
 
   std::size_t bucket_count() const { return buckets_.size(); }
-  void clear(std::size_t first, std::size_t last) { std::memset(buckets_.data() + first, 0, (last - first) * sizeof(bucket)); }
+  void clear(std::size_t first, std::size_t last) {
+    std::memset(buckets_.data() + first, 0, (last - first) * sizeof(bucket));
+  }
 
-  std::size_t home_of(std::uint64_t hash) const { return static_cast<std::size_t>(uint128{hash} * buckets_.size() >> 64); }
+  std::size_t home_of(std::uint64_t hash) const {
+    return static_cast<std::size_t>(uint128{hash} * buckets_.size() >> 64);
+  }
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&buckets_[home_of(hash)]); }
 
   /// The first row with this hash's tag, which nearly always is the one sought. no_row proves absence.
@@ -40,7 +44,8 @@ class hash_directory {
     const bucket& home = buckets_[home_of(hash)];
     const std::uint64_t matches = home.matches(hash);
     const auto absent = static_cast<row_id>(matches == 0);
-    if ((absent & home.overflowed()) != 0) [[unlikely]] return find(hash, [](row_id) { return true; });
+    if ((absent & home.overflowed()) != 0) [[unlikely]]
+      return find(hash, [](row_id) { return true; });
     return home.ids[slot_of(matches | last_slot)] | -absent;
   }
 
@@ -55,7 +60,8 @@ class hash_directory {
   /// The slot that holds the row sought, or else a new slot holding no_row, which the caller must fill.
   /// Null if that would touch the bucket `fence`, where another thread's share begins.
   template <class IsSought>
-  row_id* find_or_add(std::uint64_t hash, IsSought is_sought, std::size_t fence = static_cast<std::size_t>(-1)) {
+  row_id* find_or_add(std::uint64_t hash, IsSought is_sought,
+                      std::size_t fence = static_cast<std::size_t>(-1)) {
     for (std::size_t at = home_of(hash);;) {
       bucket& here = buckets_[at];
       if (row_id* found = here.find(hash, is_sought)) return found;
@@ -77,7 +83,9 @@ class hash_directory {
   static constexpr std::uint64_t overflow_bit = std::uint64_t{1} << 63;
 
   static std::uint64_t tag_of(std::uint64_t hash) { return (hash & 0x1ff) | 0x200; }
-  static unsigned slot_of(std::uint64_t marks) { return static_cast<unsigned>(std::countr_zero(marks)) / tag_bits; }
+  static unsigned slot_of(std::uint64_t marks) {
+    return static_cast<unsigned>(std::countr_zero(marks)) / tag_bits;
+  }
   std::size_t after(std::size_t at) const { return at + 1 == buckets_.size() ? 0 : at + 1; }
 
   struct bucket {

@@ -29,7 +29,9 @@ class join_table {
   /// Returns how many keys it found. `pooled`: any text in them is.
   std::size_t probe(const key_batch<Key>& sought, key_memo<Key>& memo, bool pooled, arena& scratch) const;
 
-  const stored_key<Key>& key_of(row_id id) const { return *static_cast<const stored_key<Key>*>(rows.address_of(id)); }
+  const stored_key<Key>& key_of(row_id id) const {
+    return *static_cast<const stored_key<Key>*>(rows.address_of(id));
+  }
 
   row_store rows;
   row_index index;
@@ -40,7 +42,8 @@ class join_table {
 };
 
 template <class Key>
-join_table<Key>::join_table(std::size_t threads, std::size_t columns, std::size_t row_size) : rows(threads, columns, row_size) {}
+join_table<Key>::join_table(std::size_t threads, std::size_t columns, std::size_t row_size)
+    : rows(threads, columns, row_size) {}
 
 template <class Key>
 join_table<Key>::~join_table() = default;
@@ -56,7 +59,9 @@ void join_table<Key>::build(scheduler& threads) {
 }
 
 template <class Key>
-[[gnu::flatten, gnu::noinline]] std::size_t join_table<Key>::probe(const key_batch<Key>& sought, key_memo<Key>& memo, bool pooled, arena& scratch) const {
+[[gnu::flatten, gnu::noinline]] std::size_t join_table<Key>::probe(const key_batch<Key>& sought,
+                                                                   key_memo<Key>& memo, bool pooled,
+                                                                   arena& scratch) const {
   if (rows.size() == 0) return 0;
   if constexpr (is_memorable<Key>) {
     if (memo.is_active()) {
@@ -64,7 +69,9 @@ template <class Key>
       std::size_t matches = 0;
       memo.find_all(
           local.count, [&](std::size_t i) -> const Key& { return local.keys[local.pending[i]]; },
-          [&](row_id id, const Key& key) { return !has_text<Key> || pooled || (id != no_row && key_of(id).equals(key)); },
+          [&](row_id id, const Key& key) {
+            return !has_text<Key> || pooled || (id != no_row && key_of(id).equals(key));
+          },
           [&](const Key& key) { return find(key); },
           [&](std::size_t i, row_id id) {
             local.pending[matches] = local.pending[i];
@@ -79,7 +86,8 @@ template <class Key>
 
 /// Each stage asks for the memory that the next one reads, so cache misses overlap.
 template <class Key>
-[[gnu::flatten, gnu::noinline]] std::size_t join_table<Key>::probe_in_stages(key_batch<Key> sought, std::uint64_t* hashes) const {
+[[gnu::flatten, gnu::noinline]] std::size_t join_table<Key>::probe_in_stages(key_batch<Key> sought,
+                                                                             std::uint64_t* hashes) const {
   constexpr std::size_t ahead = 40;
   const auto [keys, pending, count, found] = sought;
   const hash_directory& directory = index.directory();

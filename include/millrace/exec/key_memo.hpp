@@ -9,12 +9,14 @@ namespace millrace::detail {
 
 /// Whether one word can stand for a value. For text that is its address.
 template <class T>
-concept has_identity = textual<T> || (sizeof(T) <= 8 && std::has_unique_object_representations_v<T> && !is_carried<T>);
+concept has_identity =
+    textual<T> || (sizeof(T) <= 8 && std::has_unique_object_representations_v<T> && !is_carried<T>);
 
 template <class Key>
 inline constexpr bool is_memorable = false;
 template <class... T>
-inline constexpr bool is_memorable<tuple<T...>> = sizeof...(T) > 0 && sizeof...(T) <= 8 && (has_identity<plain_t<T>> && ...);
+inline constexpr bool is_memorable<tuple<T...>> = sizeof...(T) > 0 && sizeof...(T) <= 8
+                                                  && (has_identity<plain_t<T>> && ...);
 
 /// Remembers what recent keys found, by identity, which is several times cheaper than hashing them. Text from
 /// a pool or a Parquet dictionary thus acts as its code. It pays only for few keys, and stands down when it

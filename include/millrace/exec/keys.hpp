@@ -14,9 +14,9 @@ template <class T>
 using unwrapped_t = std::remove_cvref_t<decltype(unwrapped(std::declval<const plain_t<T>&>()))>;
 
 template <class T>
-concept hashable = !type_of<T>.is(kind::other) || (std::equality_comparable<unwrapped_t<T>> && requires(const unwrapped_t<T>& value) {
-  std::hash<unwrapped_t<T>>{}(value);
-});
+concept hashable = !type_of<T>.is(kind::other)
+                   || (std::equality_comparable<unwrapped_t<T>>
+                       && requires(const unwrapped_t<T>& value) { std::hash<unwrapped_t<T>>{}(value); });
 
 template <class T>
 concept orderable = std::totally_ordered<unwrapped_t<T>>;
@@ -57,7 +57,8 @@ std::uint64_t hash_value(const T& value, std::uint64_t seed) {
   } else if constexpr (textual<T>) {
     return hash_text(value, seed);
   } else if constexpr (std::floating_point<T>) {
-    return hash_word(value == value ? std::bit_cast<std::uint64_t>(static_cast<double>(value) + 0.0) : 1, seed);
+    return hash_word(value == value ? std::bit_cast<std::uint64_t>(static_cast<double>(value) + 0.0) : 1,
+                     seed);
   } else if constexpr (type_of<T>.is_time()) {
     return hash_value(value.time_since_epoch().count(), seed);
   } else if constexpr (std::integral<T>) {
@@ -153,7 +154,9 @@ struct stored_part<maybe<T>> {
   }
   maybe<T> get() const { return {part.get(), valid}; }
   void prefetch() const { part.prefetch(); }
-  bool equals(const maybe<T>& other) const { return valid == other.valid && (!valid || part.equals(other.value)); }
+  bool equals(const maybe<T>& other) const {
+    return valid == other.valid && (!valid || part.equals(other.value));
+  }
 };
 
 template <class Key, class Indices = std::make_index_sequence<Key::size_>>
@@ -164,7 +167,9 @@ struct stored_key<tuple<T...>, std::index_sequence<I...>> {
   using key = tuple<T...>;
   [[no_unique_address]] tuple<stored_part<T>...> parts;
 
-  void set([[maybe_unused]] const key& from, [[maybe_unused]] arena& memory) { (at<I>(parts).set(at<I>(from), memory), ...); }
+  void set([[maybe_unused]] const key& from, [[maybe_unused]] arena& memory) {
+    (at<I>(parts).set(at<I>(from), memory), ...);
+  }
   void get([[maybe_unused]] key& to) const { (set_value(at<I>(to), at<I>(parts).get()), ...); }
   void prefetch() const { (at<I>(parts).prefetch(), ...); }
   bool equals([[maybe_unused]] const key& other) const { return (at<I>(parts).equals(at<I>(other)) && ...); }

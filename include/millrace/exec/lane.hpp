@@ -54,7 +54,8 @@ template <class T>
 class per_thread {
  public:
   template <class... Args>
-  [[gnu::noinline]] explicit per_thread(std::size_t threads, const Args&... args) : per_thread(buffer(threads * stride)) {
+  [[gnu::noinline]] explicit per_thread(std::size_t threads, const Args&... args)
+      : per_thread(buffer(threads * stride)) {
     for (; size_ < threads; ++size_) ::new (&(*this)[size_]) T(args...);
   }
   per_thread(const per_thread&) = delete;

@@ -59,7 +59,9 @@ class row_store {
   std::size_t size() const { return size_; }
   std::size_t id_limit() const { return segments_.size() * batch_rows; }
   std::span<const segment> segments() const { return segments_; }
-  static row_id id_of(std::size_t segment, std::size_t place) { return static_cast<row_id>(segment * batch_rows + place); }
+  static row_id id_of(std::size_t segment, std::size_t place) {
+    return static_cast<row_id>(segment * batch_rows + place);
+  }
 
   std::size_t row_size() const { return row_size_; }
   void* address_of(row_id id) const { return starts_[id / batch_rows] + id % batch_rows * row_size_; }

@@ -26,7 +26,8 @@ struct aggregate_call {
 };
 
 template <class Function, class Operand>
-constexpr aggregate_call<Function, expression_t<Operand>> aggregated(Function function, const Operand& operand) {
+constexpr aggregate_call<Function, expression_t<Operand>> aggregated(Function function,
+                                                                     const Operand& operand) {
   return {std::move(function), to_expression(operand)};
 }
 
@@ -41,7 +42,8 @@ struct bound_aggregate {
   using input = typename Operand::type;
   static constexpr const data_type& result = result_type<Function, input>;
   using plain_type = typename decltype(result_value<result, input>())::type;
-  using type = maybe_if<plain_type, result.nullable || (Function::null_if_empty && (MayBeEmpty || is_maybe<input>))>;
+  using type =
+      maybe_if<plain_type, result.nullable || (Function::null_if_empty && (MayBeEmpty || is_maybe<input>))>;
   using state = typename Function::template state<plain_t<input>, type>;
   static constexpr expression_traits traits = Operand::traits;
 
@@ -65,7 +67,8 @@ auto bind_aggregate(const aggregate_call<Function, Operand>& call) {
   if constexpr (mistaken<bound>) {
     return bound{};
   } else if constexpr (!accepts<Function, typename bound::type>()) {
-    return mistake<say(Function::name, " needs ", Function::needs, ", but got ", describe_operand<Schema, bound>())>{};
+    return mistake<say(Function::name, " needs ", Function::needs, ", but got ",
+                       describe_operand<Schema, bound>())>{};
   } else {
     return bound_aggregate<Function, bound, MayBeEmpty>{call.operand.template bind<Schema>()};
   }
@@ -121,7 +124,8 @@ constexpr column_number<First> without_calls(const aggregate_call<Function, Oper
 template <std::size_t First, class Function, class... Operands>
 constexpr auto without_calls(const application<Function, Operands...>& whole) {
   return [&]<std::size_t... I>(std::index_sequence<I...>) {
-    return applied(whole.function, without_calls<First + calls_before<Operands...>(I)>(at<I>(whole.operands))...);
+    return applied(whole.function,
+                   without_calls<First + calls_before<Operands...>(I)>(at<I>(whole.operands))...);
   }(std::index_sequence_for<Operands...>{});
 }
 

@@ -32,7 +32,8 @@ template <>
 class running_total<int128> {
  public:
   void add(int128 cell, bool counts) {
-    if (__builtin_add_overflow(total_, counts ? cell : 0, &total_)) [[unlikely]] wraps_ += cell < 0 ? -1 : 1;
+    if (__builtin_add_overflow(total_, counts ? cell : 0, &total_)) [[unlikely]]
+      wraps_ += cell < 0 ? -1 : 1;
   }
   void merge(const running_total& other) {
     add(other.total_, true);
@@ -62,7 +63,8 @@ class running_total<double> {
 };
 
 template <class T>
-using summand_t = std::conditional_t<std::floating_point<T>, double, std::conditional_t<(sizeof(T) < 8), std::int64_t, cell_t<T>>>;
+using summand_t = std::conditional_t<std::floating_point<T>, double,
+                                     std::conditional_t<(sizeof(T) < 8), std::int64_t, cell_t<T>>>;
 
 /// Whether a group has had a value. It takes no room where the result cannot be null.
 template <class R>
@@ -135,7 +137,8 @@ struct average_of : aggregate_function {
   static constexpr data_type rule(data_type a) {
     if (!a.is(kind::decimal)) return {a.is_number() ? kind::float64 : kind::none};
     const int whole_digits = a.shape.whole_digits();
-    return decimal_type(shape_with(whole_digits, std::max(6, std::min(a.shape.scale + 4, max_precision - whole_digits))));
+    return decimal_type(
+        shape_with(whole_digits, std::max(6, std::min(a.shape.scale + 4, max_precision - whole_digits))));
   }
 
   template <class T, class R>
@@ -155,7 +158,8 @@ struct average_of : aggregate_function {
       if (count == 0) return {};
       if constexpr (is_decimal<T>) {
         using mean = plain_t<R>;
-        return with_validity<R>(mean::from_units(divide_units(total.get(), count, mean::scale - T::scale)), true);
+        return with_validity<R>(mean::from_units(divide_units(total.get(), count, mean::scale - T::scale)),
+                                true);
       } else {
         return with_validity<R>(static_cast<double>(total.get()) / static_cast<double>(count), true);
       }
@@ -202,7 +206,8 @@ struct extreme_of : aggregate_function {
       if constexpr (is_carried<T>) {
         if (!counts) return;
       }
-      if (both(counts, !seen || (Greatest ? less_values(best.value, value) : less_values(value, best.value)))) {
+      if (both(counts,
+               !seen || (Greatest ? less_values(best.value, value) : less_values(value, best.value)))) {
         best.set(value, memory);
         seen = true;
       }

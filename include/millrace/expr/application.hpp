@@ -43,7 +43,9 @@ template <class Function, class... Operands>
 struct bound_application {
   static constexpr const data_type& result = result_type<Function, typename Operands::type...>;
   using plain_type = typename decltype(result_value<result, typename Operands::type...>())::type;
-  using type = maybe_if<plain_type, result.nullable || (!treats_nulls<Function> && (is_maybe<typename Operands::type> || ...))>;
+  using type =
+      maybe_if<plain_type,
+               result.nullable || (!treats_nulls<Function> && (is_maybe<typename Operands::type> || ...))>;
   static constexpr bool total = is_total<Function, typename Operands::type...>();
   static constexpr expression_traits traits = traits_of<Operands...> | expression_traits{.guarded = !total};
 
@@ -103,7 +105,8 @@ auto bind_function(const Function& function, const Bound&... operands) {
   } else if constexpr (requires { typename Function::binds_itself; }) {
     return function.template bind<Schema>(operands...);
   } else if constexpr (!accepts<Function, typename Bound::type...>()) {
-    return mistake<say(Function::name, " needs ", Function::needs, ", but got ", describe_operands<Schema, Bound...>())>{};
+    return mistake<say(Function::name, " needs ", Function::needs, ", but got ",
+                       describe_operands<Schema, Bound...>())>{};
   } else {
     return bound_application<Function, Bound...>{function, tuple_of(operands...)};
   }
@@ -118,12 +121,15 @@ struct application {
 
   template <class Schema>
   auto bind() const {
-    return unpack(operands, [&](const Operands&... each) { return bind_function<Schema>(function, each.template bind<Schema>()...); });
+    return unpack(operands, [&](const Operands&... each) {
+      return bind_function<Schema>(function, each.template bind<Schema>()...);
+    });
   }
 };
 
 template <class Function, class... Operands>
-constexpr application<Function, expression_t<Operands>...> applied(Function function, const Operands&... operands) {
+constexpr application<Function, expression_t<Operands>...> applied(Function function,
+                                                                   const Operands&... operands) {
   return {std::move(function), tuple_of(to_expression(operands)...)};
 }
 

@@ -6,7 +6,8 @@
 namespace millrace::detail {
 
 /// Integers and floating numbers meet in their common type; decimals grow as `grow` says.
-constexpr data_type arithmetic_type(data_type a, data_type b, decimal_shape (*grow)(decimal_shape, decimal_shape)) {
+constexpr data_type arithmetic_type(data_type a, data_type b,
+                                    decimal_shape (*grow)(decimal_shape, decimal_shape)) {
   const data_type common = common_type(a, b);
   if (!common.is_number()) return {};
   return common.is(kind::decimal) ? decimal_type(grow(a.shape, b.shape)) : common;
@@ -27,7 +28,8 @@ struct checked_arithmetic : Operation {
   static R apply(A a, B b) {
     if constexpr (integer<R>) {
       R result;
-      if (Operation::overflows(a, b, &result)) [[unlikely]] fail_overflow(Operation::name);
+      if (Operation::overflows(a, b, &result)) [[unlikely]]
+        fail_overflow(Operation::name);
       return result;
     } else if constexpr (std::floating_point<R>) {
       return Operation::compute(convert<R>(a), convert<R>(b));

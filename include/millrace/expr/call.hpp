@@ -55,9 +55,11 @@ auto adopt_result(const Result& result, arena& scratch) {
   }
 }
 template <class Result>
-using adopted_t = decltype(adopt_result(std::declval<const std::remove_cvref_t<Result>&>(), std::declval<arena&>()));
+using adopted_t =
+    decltype(adopt_result(std::declval<const std::remove_cvref_t<Result>&>(), std::declval<arena&>()));
 
-/// Whether a column can be passed for a parameter. Narrowing is checked when it runs; a fraction is never dropped.
+/// Whether a column can be passed for a parameter. Narrowing is checked when it runs; a fraction is never
+/// dropped.
 template <class Parameter, class T>
 constexpr bool passes_for() {
   constexpr data_type from = type_of<T>;
@@ -87,7 +89,8 @@ struct bound_call;
 
 template <class F, class... Parameters, class... Operands>
 struct bound_call<F, type_list<Parameters...>, Operands...> {
-  using result = adopted_t<std::invoke_result_t<F&, decltype(to_argument<Parameters>(std::declval<typename Operands::type>()))...>>;
+  using result = adopted_t<std::invoke_result_t<F&, decltype(to_argument<Parameters>(
+                                                        std::declval<typename Operands::type>()))...>>;
   using type = maybe_if<result, ((is_maybe<typename Operands::type> && !is_optional<Parameters>) || ...)>;
   static constexpr expression_traits traits =
       traits_of<Operands...> | expression_traits{.guarded = true, .stateful = shared_callable<F>::stateful};
@@ -142,7 +145,8 @@ struct user_function {
     if constexpr (is_callable_with<F, typename Bound::type...>(parameters{})) {
       return bound_call<F, parameters, Bound...>{function, tuple_of(operands...)};
     } else {
-      return mistake<say("call: the function must return a value and take ", describe_operands<Schema, Bound...>())>{};
+      return mistake<say("call: the function must return a value and take ",
+                         describe_operands<Schema, Bound...>())>{};
     }
   }
 };
@@ -150,7 +154,8 @@ struct user_function {
 template <class F, class R>
 struct bound_row_function {
   using type = adopted_t<std::invoke_result_t<F&, const R&>>;
-  static constexpr expression_traits traits{column_set::first(fields<R>::count), true, shared_callable<F>::stateful};
+  static constexpr expression_traits traits{column_set::first(fields<R>::count), true,
+                                            shared_callable<F>::stateful};
 
   shared_callable<F> function;
 
@@ -169,8 +174,10 @@ struct row_function {
   auto bind() const {
     using row = typename Schema::record_type;
     if constexpr (std::is_void_v<row>) {
-      return mistake<say("a lambda can take the row only while it is still your struct; here, use call(function, "
-                         "columns...). Columns: ", list_columns(Schema::columns))>{};
+      return mistake<say(
+          "a lambda can take the row only while it is still your struct; here, use call(function, "
+          "columns...). Columns: ",
+          list_columns(Schema::columns))>{};
     } else if constexpr (!std::invocable<F&, const row&>) {
       return mistake<say("the lambda must take the row as a const ", unqualified(spelling_of<row>()), "&")>{};
     } else {
@@ -182,7 +189,10 @@ struct row_function {
 /// A function or a lambda. A generic lambda cannot be probed without compiling its body, so it is known as a
 /// class that is not comparable, as a constant would be.
 template <class T>
-concept row_callable = !expression<T> && (has_signature<std::decay_t<T>> || (std::is_class_v<T> && !std::is_aggregate_v<T> && !requires(const T& value) { value == value; }));
+concept row_callable =
+    !expression<T>
+    && (has_signature<std::decay_t<T>>
+        || (std::is_class_v<T> && !std::is_aggregate_v<T> && !requires(const T& value) { value == value; }));
 
 /// As to_expression, but a callable is applied to the row.
 template <class T>
@@ -202,7 +212,8 @@ using formula_t = decltype(to_formula(std::declval<const T&>()));
 template <std::move_constructible F, class... Operands>
   requires(!expression<F>)
 auto call(F function, const Operands&... operands) {
-  return detail::applied(detail::user_function<F>{detail::shared_callable<F>(std::move(function))}, operands...);
+  return detail::applied(detail::user_function<F>{detail::shared_callable<F>(std::move(function))},
+                         operands...);
 }
 
 }  // namespace millrace

@@ -10,14 +10,18 @@ enum class relation : std::uint8_t { equal, not_equal, less, less_equal, greater
 
 template <relation Relation>
 struct comparison {
-  static constexpr std::string_view name = std::array{"==", "!=", "<", "<=", ">", ">="}[static_cast<std::size_t>(Relation)];
+  static constexpr std::string_view name =
+      std::array{"==", "!=", "<", "<=", ">", ">="}[static_cast<std::size_t>(Relation)];
   static constexpr std::string_view needs = "two values of one kind that can be compared";
 
-  static constexpr data_type rule(data_type a, data_type b) { return {common_type(a, b) ? kind::boolean : kind::none}; }
+  static constexpr data_type rule(data_type a, data_type b) {
+    return {common_type(a, b) ? kind::boolean : kind::none};
+  }
   static constexpr bool is_total(data_type a, data_type /*b*/) { return !a.is(kind::other); }
 
   template <class A, class B>
-  static constexpr bool accepts = Relation <= relation::not_equal ? std::equality_comparable<unwrapped_t<A>> : orderable<A>;
+  static constexpr bool accepts =
+      Relation <= relation::not_equal ? std::equality_comparable<unwrapped_t<A>> : orderable<A>;
 
   template <class R, class A, class B>
   static bool apply(const A& a, const B& b) {

@@ -62,7 +62,8 @@ concept bound_column = requires { Bound::index; };
 template <class Schema, class Bound>
 constexpr bool is_pooled() {
   if constexpr (bound_column<Bound>) {
-    if (Schema::columns[Bound::index].pooled) return !std::same_as<plain_t<typename Bound::type>, std::string_view>;
+    if (Schema::columns[Bound::index].pooled)
+      return !std::same_as<plain_t<typename Bound::type>, std::string_view>;
   }
   return !textual<plain_t<typename Bound::type>>;
 }
@@ -115,7 +116,11 @@ template <class Schema, class... Bound>
 constexpr message describe_operands() {
   message list;
   std::size_t left = sizeof...(Bound);
-  ((list.add(describe_operand<Schema, Bound>()), --left, list.add(left > 1 ? ", " : left == 1 ? " and " : "")), ...);
+  ((list.add(describe_operand<Schema, Bound>()), --left,
+    list.add(left > 1    ? ", "
+             : left == 1 ? " and "
+                         : "")),
+   ...);
   return list;
 }
 

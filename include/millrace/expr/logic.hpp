@@ -14,7 +14,8 @@ struct connective {
   static constexpr std::string_view needs = "two conditions";
 
   static constexpr data_type rule(data_type a, data_type b) {
-    return {a.is(kind::boolean) && b.is(kind::boolean) ? kind::boolean : kind::none, a.nullable || b.nullable};
+    return {a.is(kind::boolean) && b.is(kind::boolean) ? kind::boolean : kind::none,
+            a.nullable || b.nullable};
   }
   static constexpr bool is_total(data_type /*a*/, data_type /*b*/) { return true; }
 
@@ -66,7 +67,8 @@ auto bind_condition(const Expression& condition) {
   if constexpr (mistaken<bound>) {
     return bound{};
   } else if constexpr (!type_of<typename bound::type>.is(kind::boolean)) {
-    return mistake<say("the condition must be true or false, but it is ", describe_operand<Schema, bound>())>{};
+    return mistake<say("the condition must be true or false, but it is ",
+                       describe_operand<Schema, bound>())>{};
   } else {
     return condition.template bind<Schema>();
   }

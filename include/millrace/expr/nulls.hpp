@@ -34,7 +34,9 @@ struct first_valid {
   static constexpr data_type rule(std::same_as<data_type> auto... types) {
     return common_type_of({types...}).or_null((types.nullable && ...));
   }
-  static constexpr bool is_total(std::same_as<data_type> auto... types) { return (widens(types, rule(types...)) && ...); }
+  static constexpr bool is_total(std::same_as<data_type> auto... types) {
+    return (widens(types, rule(types...)) && ...);
+  }
 
   template <class R, class Row, class First, class... Rest>
   static R evaluate(const Row& row, const First& first, const Rest&... rest) {

@@ -38,7 +38,8 @@ inline void apply_option(text_settings& settings, date_order order) { settings.o
 }  // namespace detail
 
 template <class T>
-concept file_option = requires(detail::text_settings& settings, const T& option) { detail::apply_option(settings, option); };
+concept file_option =
+    requires(detail::text_settings& settings, const T& option) { detail::apply_option(settings, option); };
 
 /// Reads an empty cell in a bool field as false, which is how Salesforce exports it.
 inline detail::text_option<&detail::text_settings::blank_is_false> blank_is_false() { return {true}; }
@@ -48,7 +49,9 @@ inline detail::text_option<&detail::text_settings::keep_empty_rows> keep_empty_r
 
 /// Whether text that a spreadsheet would run as a formula gains an apostrophe when written, and loses it
 /// when read. On by default.
-inline detail::text_option<&detail::text_settings::escape_formulas> escape_formulas(bool escape) { return {escape}; }
+inline detail::text_option<&detail::text_settings::escape_formulas> escape_formulas(bool escape) {
+  return {escape};
+}
 
 /// Settles numbers such as 1,234: the point is '.' or ','.
 inline detail::text_option<&detail::text_settings::decimal_point> decimal_point(char point) {
@@ -63,10 +66,14 @@ detail::text_option<&detail::text_settings::null_values> null_values(const Marke
 }
 
 /// The file's encoding as iconv names it, such as "CP1252" or "UTF-16", if it is not UTF-8.
-inline detail::text_option<&detail::text_settings::encoding> encoding(std::string name) { return {std::move(name)}; }
+inline detail::text_option<&detail::text_settings::encoding> encoding(std::string name) {
+  return {std::move(name)};
+}
 
 /// Sends bad rows to this CSV file, with where and why, instead of stopping the run.
-inline detail::text_option<&detail::text_settings::rejects> rejects(std::string path) { return {std::move(path)}; }
+inline detail::text_option<&detail::text_settings::rejects> rejects(std::string path) {
+  return {std::move(path)};
+}
 
 namespace detail {
 

@@ -28,7 +28,8 @@ struct write_settings {
   bool keep_last = false;
 };
 
-std::unique_ptr<batch_writer> open_object(node& step, const object_address& address, column_span columns, const write_settings& settings);
+std::unique_ptr<batch_writer> open_object(node& step, const object_address& address, column_span columns,
+                                          const write_settings& settings);
 
 template <class R>
 struct lake_object : stored_rows<R> {
@@ -54,7 +55,8 @@ struct object_target : every_column_target {
     if constexpr (any_mistaken<bound_t<Schema, Key>...>) {
       return mistake<say("primary key: ", decltype(first_mistake<bound_t<Schema, Key>...>())::complaint)>{};
     } else if constexpr ((type_of<typename bound_t<Schema, Key>::type>.is(kind::boolean) || ...)) {
-      return mistake<say("a primary key cannot hold a bool, but got ", describe_operands<Schema, bound_t<Schema, Key>...>())>{};
+      return mistake<say("a primary key cannot hold a bool, but got ",
+                         describe_operands<Schema, bound_t<Schema, Key>...>())>{};
     } else {
       return every_column_target::check<Schema>();
     }
@@ -64,14 +66,16 @@ struct object_target : every_column_target {
   auto& open(node& step) const {
     write_settings keyed = settings;
     keyed.key = {bound_t<Schema, Key>::index...};
-    return writing<Schema>(step, [&](column_span columns) { return open_object(step, address, columns, keyed); });
+    return writing<Schema>(step,
+                           [&](column_span columns) { return open_object(step, address, columns, keyed); });
   }
 };
 
 }  // namespace detail
 
 template <class T>
-concept write_option = requires(const T& option, detail::write_settings& settings) { option.apply_to(settings); };
+concept write_option =
+    requires(const T& option, detail::write_settings& settings) { option.apply_to(settings); };
 
 /// The columns that are unique in an object. Null is one key value like any other.
 template <detail::fixed_string... Names>
@@ -85,7 +89,8 @@ inline detail::last_row_wins keep_last() { return {}; }
 
 /// Writes to a lake object, creating it from the pipeline's columns if need be.
 template <class R, class... Key, write_option... Options>
-auto output(const detail::lake_object<R>& object, detail::key_columns<Key...> /*key*/, write_mode mode, const Options&... options) {
+auto output(const detail::lake_object<R>& object, detail::key_columns<Key...> /*key*/, write_mode mode,
+            const Options&... options) {
   detail::object_target<Key...> target{{}, object.address, {{}, mode}};
   (options.apply_to(target.settings), ...);
   return detail::chain_of(detail::output_stage<decltype(target)>{std::move(target)});
@@ -94,7 +99,9 @@ auto output(const detail::lake_object<R>& object, detail::key_columns<Key...> /*
 template <class R, class... Rest>
   requires(!(std::same_as<Rest, write_mode> || ...) || sizeof...(Rest) < 2)
 auto output(const detail::lake_object<R>& /*object*/, const Rest&... /*rest*/) {
-  return detail::chain_of(detail::mistaken_stage<"output", detail::say("an object needs its key and mode, as in output(object, primary_key(\"Id\"_col), write_mode::replace)")>{});
+  return detail::chain_of(
+      detail::mistaken_stage<"output", detail::say("an object needs its key and mode, as in output(object, "
+                                                   "primary_key(\"Id\"_col), write_mode::replace)")>{});
 }
 
 }  // namespace millrace

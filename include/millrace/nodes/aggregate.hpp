@@ -49,8 +49,10 @@ struct group_plan<In, tuple<Keys...>, tuple<Aggregates...>> {
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
     constexpr bool pooled = (is_pooled<In, typename Keys::bound_type>() && ...);
-    using used = aggregate_set<tuple<Aggregates...>, indices_of<Needed.slice(sizeof...(Keys), columns.size())>>;
-    auto& sink = step.run().make<grouping_sink<bound_keys, pooled, used, Next>>(step, next, keys, used{aggregates});
+    using used =
+        aggregate_set<tuple<Aggregates...>, indices_of<Needed.slice(sizeof...(Keys), columns.size())>>;
+    auto& sink =
+        step.run().make<grouping_sink<bound_keys, pooled, used, Next>>(step, next, keys, used{aggregates});
     return input.template attach<key_traits.reads | used::traits.reads>(step, sink);
   }
 };
@@ -61,7 +63,8 @@ auto bind_key(const Entry& entry) {
   if constexpr (mistaken<key>) {
     return key{};
   } else if constexpr (!hashable<typename key::bound_type::type>) {
-    return mistake<say(describe_operand<Schema, typename key::bound_type>(), " cannot be a key: it needs == and std::hash")>{};
+    return mistake<say(describe_operand<Schema, typename key::bound_type>(),
+                       " cannot be a key: it needs == and std::hash")>{};
   } else {
     return bind_entry<Schema>(entry);
   }
@@ -112,32 +115,41 @@ struct aggregate_stage {
     } else if constexpr (mistaken<decltype(groups_of(input))>) {
       return groups_of(input);
     } else {
-      return results_of(groups_of(input), std::make_index_sequence<key_count>{}, std::index_sequence_for<Entries...>{});
+      return results_of(groups_of(input), std::make_index_sequence<key_count>{},
+                        std::index_sequence_for<Entries...>{});
     }
   }
 
  private:
   template <class In>
   auto groups_of(const In& input) const {
-    const auto calls = unpack(entries, [](const Entries&... each) { return concatenated(calls_in(each.value)...); });
+    const auto calls =
+        unpack(entries, [](const Entries&... each) { return concatenated(calls_in(each.value)...); });
     return grouped(input, unpack(keys, [](const auto&... each) { return tuple_of(bind_key<In>(each)...); }),
-                   unpack(calls, [](const auto&... each) { return tuple_of(bind_aggregate<In, key_count == 0>(each)...); }));
+                   unpack(calls, [](const auto&... each) {
+                     return tuple_of(bind_aggregate<In, key_count == 0>(each)...);
+                   }));
   }
 
   template <class Groups>
   static constexpr std::string_view first_loose_column() {
     std::string_view found = "";
-    ((found = found.empty() ? loose_column<Groups>(std::type_identity<decltype(Entries::value)>{}) : found), ...);
+    ((found = found.empty() ? loose_column<Groups>(std::type_identity<decltype(Entries::value)>{}) : found),
+     ...);
     return found;
   }
 
   template <class Groups, std::size_t... K, std::size_t... E>
-  auto results_of(const Groups& groups, std::index_sequence<K...> /*keys*/, std::index_sequence<E...> /*entries*/) const {
+  auto results_of(const Groups& groups, std::index_sequence<K...> /*keys*/,
+                  std::index_sequence<E...> /*entries*/) const {
     if constexpr (!first_loose_column<Groups>().empty()) {
-      return mistake<say("\"", first_loose_column<Groups>(), "\" must be a key in by(...) or stand inside an aggregate such as max(...)")>{};
+      return mistake<say("\"", first_loose_column<Groups>(),
+                         "\" must be a key in by(...) or stand inside an aggregate such as max(...)")>{};
     } else {
-      return selection_of(groups, selected<unnamed, column_at<K, value_at<Groups, K>>>{}...,
-                          bind_entry<Groups>(without_calls<key_count + calls_before<decltype(Entries::value)...>(E)>(at<E>(entries)))...);
+      return selection_of(
+          groups, selected<unnamed, column_at<K, value_at<Groups, K>>>{}...,
+          bind_entry<Groups>(
+              without_calls<key_count + calls_before<decltype(Entries::value)...>(E)>(at<E>(entries)))...);
     }
   }
 };
@@ -154,7 +166,8 @@ detail::key_list<Keys...> by(const Keys&... keys) {
 template <class... Keys, detail::entry... Entries>
   requires(sizeof...(Keys) + sizeof...(Entries) > 0)
 auto aggregate(const detail::key_list<Keys...>& keys, const Entries&... entries) {
-  return detail::chain_of(detail::aggregate_stage<detail::tuple<Keys...>, Entries...>{keys.entries, detail::tuple_of(entries...)});
+  return detail::chain_of(detail::aggregate_stage<detail::tuple<Keys...>, Entries...>{
+      keys.entries, detail::tuple_of(entries...)});
 }
 
 /// Exactly one row, even for an empty input.

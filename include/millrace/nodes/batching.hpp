@@ -24,8 +24,10 @@ struct column_buffer {
 /// Runs a flow's loop into the columns of `Schema`, in `scratch`. `value_of(column, position)` gives each
 /// value; the column comes as an integral_constant.
 template <class Schema, class Flow, class ValueOf, std::size_t... I>
-[[gnu::flatten, gnu::noinline]] batch to_batch(const Flow flow, arena& scratch, ValueOf value_of, std::index_sequence<I...> /*columns*/) {
-  const tuple<column_buffer<value_at<Schema, I>>...> buffers(column_buffer<value_at<Schema, I>>(flow.capacity(), scratch)...);
+[[gnu::flatten, gnu::noinline]] batch to_batch(const Flow flow, arena& scratch, ValueOf value_of,
+                                               std::index_sequence<I...> /*columns*/) {
+  const tuple<column_buffer<value_at<Schema, I>>...> buffers(
+      column_buffer<value_at<Schema, I>>(flow.capacity(), scratch)...);
   std::size_t count = 0;
   flow.for_each([&]([[maybe_unused]] const position_t<Flow>& row) {
     (at<I>(buffers).set(count, value_of(std::integral_constant<std::size_t, I>{}, row)), ...);

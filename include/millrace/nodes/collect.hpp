@@ -34,7 +34,8 @@ class store_filler {
  public:
   store_filler(column_store& store, std::span<const std::size_t> cell_sizes, std::size_t threads)
       : store_(store), cell_sizes_(cell_sizes), heaps_(threads) {
-    for (std::size_t thread = 0; thread < threads; ++thread) store.adopt(heaps_[thread] = std::make_shared<value_heap>(cell_sizes.size()));
+    for (std::size_t thread = 0; thread < threads; ++thread)
+      store.adopt(heaps_[thread] = std::make_shared<value_heap>(cell_sizes.size()));
   }
 
   /// Where this thread keeps what its cells point to.
@@ -57,7 +58,8 @@ template <class Schema, class Out>
 struct table_sink {
   using target = record_schema<Out>;
 
-  table_sink(node& owner, table<Out>& rows) : step(owner), filler(store_of(rows), cell_sizes<target>, owner.run().thread_count()) {}
+  table_sink(node& owner, table<Out>& rows)
+      : step(owner), filler(store_of(rows), cell_sizes<target>, owner.run().thread_count()) {}
 
   node& step;
   store_filler filler;
@@ -68,10 +70,14 @@ struct table_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     value_heap& heap = filler.heap(here);
-    const auto value_of = [&]<std::size_t Field>(std::integral_constant<std::size_t, Field> /*field*/, const position_t<Flow>& at) {
-      return heap.keep(convert<value_at<target, Field>>(flow.template get<field_source<Schema, Out, Field>.index>(at)), Field);
+    const auto value_of = [&]<std::size_t Field>(std::integral_constant<std::size_t, Field> /*field*/,
+                                                 const position_t<Flow>& at) {
+      return heap.keep(
+          convert<value_at<target, Field>>(flow.template get<field_source<Schema, Out, Field>.index>(at)),
+          Field);
     };
-    step.guard([&] { filler.append(to_batch<target>(flow, here.scratch, value_of, every_index<target>{}), here); });
+    step.guard(
+        [&] { filler.append(to_batch<target>(flow, here.scratch, value_of, every_index<target>{}), here); });
   }
 };
 
@@ -87,14 +93,9 @@ Result gather(const Rows& rows, std::string_view label, run_settings settings) {
   return result;
 }
 
-struct collect_call {
-  static constexpr std::string_view name = "collect";
-};
-struct to_table_call {
-  static constexpr std::string_view name = "to_table";
-};
-
 }  // namespace detail
+
+MILLRACE_BEGIN_COMPLAINTS
 
 /// Runs a pipeline and returns its rows, filling each field of `Out` from the column of that name.
 template <record Out, detail::any_pipeline Rows, run_option... Options>
@@ -102,11 +103,12 @@ template <record Out, detail::any_pipeline Rows, run_option... Options>
   using namespace detail;
   using problem = decltype(filling_problem<Rows, Out, true>());
   if constexpr (mistaken<problem>) {
-    using reported = decltype(mistake_within<problem, collect_call>());
-    MILLRACE_REPORT(reported);
+    using reported = mistake_in<problem, "collect">;
+    constexpr bool valid = detail::is_reported<reported>;
+    static_assert(valid, MILLRACE_COMPLAINT(reported));
     return {};
   } else {
-    return gather<vector_sink, std::vector<Out>>(rows, collect_call::name, settings_from(options...));
+    return gather<vector_sink, std::vector<Out>>(rows, "collect", settings_from(options...));
   }
 }
 
@@ -116,12 +118,15 @@ template <record Out, detail::any_pipeline Rows, run_option... Options>
   using namespace detail;
   using problem = decltype(filling_problem<Rows, Out, true>());
   if constexpr (mistaken<problem>) {
-    using reported = decltype(mistake_within<problem, to_table_call>());
-    MILLRACE_REPORT(reported);
+    using reported = mistake_in<problem, "to_table">;
+    constexpr bool valid = detail::is_reported<reported>;
+    static_assert(valid, MILLRACE_COMPLAINT(reported));
     return {};
   } else {
-    return gather<table_sink, table<Out>>(rows, to_table_call::name, settings_from(options...));
+    return gather<table_sink, table<Out>>(rows, "to_table", settings_from(options...));
   }
 }
+
+MILLRACE_END_COMPLAINTS
 
 }  // namespace millrace

@@ -25,7 +25,8 @@ struct drop_stage {
   auto after(const In& input) const {
     if constexpr (any_mistaken<bound_t<In, Names>...>) {
       return first_mistake<bound_t<In, Names>...>();
-    } else if constexpr (constexpr column_set kept = columns_but(In::columns, {Names::name...}); kept.size() == 0) {
+    } else if constexpr (constexpr column_set kept = columns_but(In::columns, {Names::name...});
+                         kept.size() == 0) {
       return mistake<say("no column would be left")>{};
     } else {
       return all_rows_plan<project_plan<In, subset_layout<kept>>>{{input}};

@@ -28,7 +28,8 @@ struct filtered_flow {
   }
 
   /// While nearly all rows go one way, a branch is free and the loop stays whole. Otherwise the loop is cut:
-  /// survivors are listed without a branch. Only a loop's first filter chooses, or code would double with each.
+  /// survivors are listed without a branch. Only a loop's first filter chooses, or code would double with
+  /// each.
   template <class F>
   void for_each(F visit) const {
     node_counts& counts = where.step.counts(where.here);

@@ -28,7 +28,8 @@ concept is_dense = requires { requires Flow::dense; };
 
 /// How a flow holds an expression: a small one by value, so that its constants stay in registers.
 template <class Bound>
-using held_t = std::conditional_t<std::is_trivially_copyable_v<Bound> && sizeof(Bound) <= 128, Bound, const Bound&>;
+using held_t =
+    std::conditional_t<std::is_trivially_copyable_v<Bound> && sizeof(Bound) <= 128, Bound, const Bound&>;
 
 /// One row, as expressions see it.
 template <class Flow>
@@ -115,7 +116,9 @@ struct column_flow {
   std::array<column_view, Present.size()> views{};
   std::size_t size;
 
-  explicit column_flow(const batch& rows) : size(rows.size) { std::copy_n(rows.columns.begin(), views.size(), views.begin()); }
+  explicit column_flow(const batch& rows) : size(rows.size) {
+    std::copy_n(rows.columns.begin(), views.size(), views.begin());
+  }
 
   std::size_t capacity() const { return size; }
   template <std::size_t I>
@@ -142,9 +145,11 @@ struct column_flow {
   template <std::size_t Rows, std::size_t... I>
   void prefetch_rows([[maybe_unused]] std::size_t first, std::index_sequence<I...> /*columns*/) const {
     [[maybe_unused]] const auto ask = [&](const column_view& cells, std::size_t cell_size) {
-      const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(cells.cells) + first * cell_size;  // may be past the end
+      const std::uintptr_t start =
+          reinterpret_cast<std::uintptr_t>(cells.cells) + first * cell_size;  // may be past the end
 #pragma GCC unroll 16
-      for (std::size_t at = 0; at < Rows * cell_size; at += 64) __builtin_prefetch(std::bit_cast<const void*>(start + at));
+      for (std::size_t at = 0; at < Rows * cell_size; at += 64)
+        __builtin_prefetch(std::bit_cast<const void*>(start + at));
     };
     (ask(view<I>(), sizeof(cell_t<value_at<Schema, I>>)), ...);
   }

@@ -26,10 +26,12 @@ struct aggregate_set<tuple<All...>, std::index_sequence<Used...>> {
   void prepare([[maybe_unused]] node& step) { (detail::prepare(at<Used>(all), step), ...); }
 
   template <class Row>
-  void add([[maybe_unused]] states& to, [[maybe_unused]] const Row& row, [[maybe_unused]] arena& memory) const {
+  void add([[maybe_unused]] states& to, [[maybe_unused]] const Row& row,
+           [[maybe_unused]] arena& memory) const {
     (at<Used>(all).add(at<place<Used>>(to), row, memory), ...);
   }
-  static void merge([[maybe_unused]] states& to, [[maybe_unused]] const states& from, [[maybe_unused]] arena& memory) {
+  static void merge([[maybe_unused]] states& to, [[maybe_unused]] const states& from,
+                    [[maybe_unused]] arena& memory) {
     (at<place<Used>>(to).merge(at<place<Used>>(from), memory), ...);
   }
 };
@@ -74,7 +76,11 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
 
  public:
   grouping_sink(node& step, Next& next, const tuple<Keys...>& keys, const Aggregates& aggregates)
-      : step_(step), next_(next), keys_(keys), aggregates_(aggregates), tables_(step.run().thread_count(), sizeof(group)) {}
+      : step_(step),
+        next_(next),
+        keys_(keys),
+        aggregates_(aggregates),
+        tables_(step.run().thread_count(), sizeof(group)) {}
 
   void start() {
     prepare(keys_, step_);
@@ -92,12 +98,14 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
     step_.guard([&] {
       if constexpr (sizeof...(Keys) == 0) {
         auto states = groups_of(mine)->state;  // a copy, so that it stays in registers
-        flow.for_each([&](const position_t<Flow>& at) { aggregates_.add(states, where.row(flow, at), mine.memory); });
+        flow.for_each(
+            [&](const position_t<Flow>& at) { aggregates_.add(states, where.row(flow, at), mine.memory); });
         groups_of(mine)->state = states;
       } else {
         auto* keys = where.buffer<key>(flow.capacity());
         const auto listed = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
-          for_each_index<sizeof...(Keys)>([&](auto k) { set_value(detail::at<k>(keys[i]), detail::at<k>(keys_)(where.row(flow, at))); });
+          for_each_index<sizeof...(Keys)>(
+              [&](auto k) { set_value(detail::at<k>(keys[i]), detail::at<k>(keys_)(where.row(flow, at))); });
         });
         const row_id* ids = mine.find_or_add(keys, listed.size, Pooled, here.scratch);
         group* groups = groups_of(mine);
@@ -114,8 +122,11 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
         emit_merged();
       } else {
         plain_vector<std::span<const std::uint64_t>> hashes;
-        for (std::size_t thread = 0; thread < tables_.size(); ++thread) hashes.push_back(tables_[thread].hashes());
-        hash_partitions::are_worthwhile(hashes) ? emit_partitions(hash_partitions(hashes, step_.run().threads())) : emit_merged();
+        for (std::size_t thread = 0; thread < tables_.size(); ++thread)
+          hashes.push_back(tables_[thread].hashes());
+        hash_partitions::are_worthwhile(hashes)
+            ? emit_partitions(hash_partitions(hashes, step_.run().threads()))
+            : emit_merged();
       }
     });
     next_.finish();
@@ -130,12 +141,14 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
     return {ids, groups.size()};
   }
 
-  [[gnu::noinline]] static void merge(table& into, const table& from, std::span<const row_id> chosen, arena& scratch) {
+  [[gnu::noinline]] static void merge(table& into, const table& from, std::span<const row_id> chosen,
+                                      arena& scratch) {
     for (std::size_t first = 0; first < chosen.size(); first += batch_rows) {
       const arena::scope scope(scratch);
       const std::span<const row_id> part = chosen.subspan(first, std::min(batch_rows, chosen.size() - first));
       const row_id* ids = into.find_or_add(from, part, scratch);
-      for (std::size_t i = 0; i < part.size(); ++i) Aggregates::merge(groups_of(into)[ids[i]].state, groups_of(from)[part[i]].state, into.memory);
+      for (std::size_t i = 0; i < part.size(); ++i)
+        Aggregates::merge(groups_of(into)[ids[i]].state, groups_of(from)[part[i]].state, into.memory);
     }
   }
 

@@ -71,7 +71,8 @@ struct input_plan : record_schema<R> {
 };
 
 template <class R, class Source>
-pipeline<input_plan<R, Source>> pipeline_from(Source source, std::string_view name = record_schema<R>::origin) {
+pipeline<input_plan<R, Source>> pipeline_from(Source source,
+                                              std::string_view name = record_schema<R>::origin) {
   return {{}, {new input_plan<R, Source>{{}, std::move(source)}, joined({"input ", name})}};
 }
 
@@ -92,9 +93,10 @@ struct array_source {
   template <column_set Needed, class Deliver>
   void scan(node& step, const Deliver& deliver) const {
     const R* data = ranges::data(*rows);
-    step.run().threads().scan_rows(static_cast<std::size_t>(ranges::size(*rows)), [&](std::size_t first, std::size_t count, lane& here) {
-      deliver(record_flow<R>{data + first, count}, here);
-    });
+    step.run().threads().scan_rows(static_cast<std::size_t>(ranges::size(*rows)),
+                                   [&](std::size_t first, std::size_t count, lane& here) {
+                                     deliver(record_flow<R>{data + first, count}, here);
+                                   });
   }
 };
 
@@ -106,7 +108,8 @@ struct range_source {
 
   template <column_set Needed, class Deliver>
   void scan(node& step, const Deliver& deliver) const {
-    constexpr bool stays = ranges::forward_range<Range> && std::is_lvalue_reference_v<ranges::range_reference_t<Range>>;
+    constexpr bool stays =
+        ranges::forward_range<Range> && std::is_lvalue_reference_v<ranges::range_reference_t<Range>>;
     const per_thread<std::vector<std::conditional_t<stays, const R*, R>>> taken(step.run().thread_count());
     auto next = ranges::begin(*rows);
     const auto end = ranges::end(*rows);
@@ -182,8 +185,12 @@ constexpr message unreadable_field(std::index_sequence<I...> /*unused*/) {
   constexpr bool is_view[] = {std::same_as<plain_t<value_at<schema, I>>, std::string_view>...};
   for (std::size_t i = 0; i < width<schema>; ++i) {
     const column& field = schema::columns[i];
-    if (is_view[i]) return say("input: field \"", field.name, "\" is a std::string_view, which would dangle; make it a std::string");
-    if (field.type.is(kind::other)) return say("input: field \"", field.name, "\" is a ", name_of(field.type), ", which no file or object holds");
+    if (is_view[i])
+      return say("input: field \"", field.name,
+                 "\" is a std::string_view, which would dangle; make it a std::string");
+    if (field.type.is(kind::other))
+      return say("input: field \"", field.name, "\" is a ", name_of(field.type),
+                 ", which no file or object holds");
   }
   return {};
 }
@@ -206,15 +213,18 @@ auto input(Range&& rows) {
   using namespace detail;
   using row = ranges::range_value_t<Range>;
   using range = std::remove_reference_t<Range>;
-  auto held = borrowed_or_owned(std::forward<Range>(rows));
-  if constexpr (std::same_as<std::remove_const_t<range>, table<row>>) {
-    return pipeline_from<row>(table_source<row>{std::move(held)});
+  if constexpr (std::is_array_v<range>) {
+    return input(std::span(std::forward<Range>(rows)));
+  } else if constexpr (std::same_as<std::remove_const_t<range>, table<row>>) {
+    return pipeline_from<row>(table_source<row>{borrowed_or_owned(std::forward<Range>(rows))});
   } else if constexpr (ranges::contiguous_range<range> && ranges::sized_range<range>) {
-    return pipeline_from<row>(array_source<row, range>{std::move(held)});
+    return pipeline_from<row>(array_source<row, range>{borrowed_or_owned(std::forward<Range>(rows))});
   } else {
-    return pipeline_from<row>(range_source<row, range>{std::move(held)});
+    return pipeline_from<row>(range_source<row, range>{borrowed_or_owned(std::forward<Range>(rows))});
   }
 }
+
+MILLRACE_BEGIN_COMPLAINTS
 
 /// Reads a file or a lake object, decoding only the columns that the pipeline uses.
 template <class R>
@@ -223,9 +233,12 @@ auto input(const detail::stored_rows<R>& rows) {
     return detail::pipeline_from<R>(detail::stored_source<R>{rows.source}, rows.source->name());
   } else {
     using problem = detail::mistake<detail::storage_problem<R>()>;
-    MILLRACE_REPORT(problem);
+    constexpr bool valid = detail::is_reported<problem>;
+    static_assert(valid, MILLRACE_COMPLAINT(problem));
     return detail::poisoned{};
   }
 }
+
+MILLRACE_END_COMPLAINTS
 
 }  // namespace millrace

@@ -27,8 +27,9 @@ struct joined_schema {
   using record_type = void;
 
   template <std::size_t I>
-  using value = std::conditional_t<(I < left_width), value_at<Left, (I < left_width ? I : 0)>,
-                                   maybe_if<value_at<Right, (I < left_width ? 0 : I - left_width)>, right_may_be_missing>>;
+  using value = std::conditional_t<
+      (I < left_width), value_at<Left, (I < left_width ? I : 0)>,
+      maybe_if<value_at<Right, (I < left_width ? 0 : I - left_width)>, right_may_be_missing>>;
 
   static constexpr auto columns = [] {
     std::array<column, left_width + width<Right>> all{};
@@ -46,7 +47,8 @@ struct joined_schema {
 template <class Schema, class Left, class Right, class Keys>
 struct join_plan : Schema {
   using left_key = decltype(Keys::left);
-  static constexpr bool stateful = Left::stateful || Right::stateful || traits_of<left_key, decltype(Keys::right)>.stateful;
+  static constexpr bool stateful =
+      Left::stateful || Right::stateful || traits_of<left_key, decltype(Keys::right)>.stateful;
 
   Left left;
   Right right;
@@ -55,7 +57,8 @@ struct join_plan : Schema {
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
     const auto side = attach_build_side<Needed.slice(width<Left>, width<Schema>)>(right, keys.right, step);
-    auto& sink = step.run().make<join_sink<Schema, left_key, std::remove_const_t<decltype(side)>, Next>>(step, next, keys.left, side);
+    auto& sink = step.run().make<join_sink<Schema, left_key, std::remove_const_t<decltype(side)>, Next>>(
+        step, next, keys.left, side);
     return left.template attach<Needed.slice(0, width<Left>) | left_key::traits.reads>(step, sink);
   }
 };
@@ -76,8 +79,10 @@ struct join_stage {
       if constexpr (mistaken<keys>) {
         return keys{};
       } else {
-        using schema = joined_schema<Kind, Left, right_schema, equated_columns<Left, right_schema>(std::type_identity<keys>{})>;
-        return join_plan<schema, Left, Right, keys>{{}, left, right, bind_keys<Left, right_schema>(condition)};
+        using schema = joined_schema<Kind, Left, right_schema,
+                                     equated_columns<Left, right_schema>(std::type_identity<keys>{})>;
+        return join_plan<schema, Left, Right, keys>{
+            {}, left, right, bind_keys<Left, right_schema>(condition)};
       }
     }
   }
@@ -89,13 +94,16 @@ struct join_stage {
 /// `Name` qualifies its columns in place of its record's name.
 template <detail::fixed_string Name = "", detail::any_pipeline Right, class... Keys>
 auto join(const Right& right, const detail::join_condition<Keys...>& keys) {
-  return detail::chain_of(detail::join_stage<detail::join_kind::inner, Name, Right, detail::join_condition<Keys...>>{right, keys});
+  return detail::chain_of(
+      detail::join_stage<detail::join_kind::inner, Name, Right, detail::join_condition<Keys...>>{right,
+                                                                                                 keys});
 }
 
 /// As join, and a left row without a match passes with nulls on the right.
 template <detail::fixed_string Name = "", detail::any_pipeline Right, class... Keys>
 auto left_join(const Right& right, const detail::join_condition<Keys...>& keys) {
-  return detail::chain_of(detail::join_stage<detail::join_kind::left, Name, Right, detail::join_condition<Keys...>>{right, keys});
+  return detail::chain_of(
+      detail::join_stage<detail::join_kind::left, Name, Right, detail::join_condition<Keys...>>{right, keys});
 }
 
 }  // namespace millrace

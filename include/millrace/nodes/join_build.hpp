@@ -19,7 +19,8 @@ struct packed_columns<Schema, Kept, std::index_sequence<I...>> {
   static constexpr std::size_t place = Kept.rank(Column);
 
   template <class Row>
-  static void set([[maybe_unused]] type& to, [[maybe_unused]] const Row& row, [[maybe_unused]] value_heap& heap) {
+  static void set([[maybe_unused]] type& to, [[maybe_unused]] const Row& row,
+                  [[maybe_unused]] value_heap& heap) {
     (at<place<I>>(to).set(row.template get<I>(), heap, place<I>), ...);
   }
   template <std::size_t Column>
@@ -87,7 +88,8 @@ auto attach_build_side(const pipeline<Plan>& right, const Key& key, node& step) 
   using columns = packed_columns<Plan, Kept>;
   using sink = build_sink<Key, columns>;
   run_state& run = step.run();
-  auto& table = run.make<join_table<typename Key::type>>(run.thread_count(), Kept.size(), sizeof(typename sink::row));
+  auto& table =
+      run.make<join_table<typename Key::type>>(run.thread_count(), Kept.size(), sizeof(typename sink::row));
   auto scan = right.template attach<Kept | Key::traits.reads>(step, run.make<sink>(step, table, key));
   return build_side<typename Key::type, columns>{table, run.make<decltype(scan)>(scan)};
 }
@@ -96,14 +98,16 @@ auto attach_build_side(const pipeline<Plan>& right, const Key& key, node& step) 
 template <class Flow>
 struct probed_rows {
   listed_flow<Flow> left;
-  std::size_t matched;        // how many found a row
+  std::size_t matched;         // how many found a row
   const std::uint32_t* which;  // their places in `left`, ascending
   const row_id* found;
 };
 
 /// Runs the left side's loop up to the join, hashing keys and prefetching their buckets, then probes.
 template <class Flow, class Key, class Table>
-[[gnu::flatten, gnu::noinline]] probed_rows<Flow> probe(const Flow flow, const Key& key, const Table& table, key_memo<typename Key::type>& memo, const site where) {
+[[gnu::flatten, gnu::noinline]] probed_rows<Flow> probe(const Flow flow, const Key& key, const Table& table,
+                                                        key_memo<typename Key::type>& memo,
+                                                        const site where) {
   auto* keys = where.buffer<typename Key::type>(flow.capacity());
   auto* pending = where.buffer<std::uint32_t>(flow.capacity());
   auto* found = where.buffer<row_id>(flow.capacity());
@@ -114,7 +118,8 @@ template <class Flow, class Key, class Table>
     pending[keyed] = static_cast<std::uint32_t>(i);
     keyed += valid;
   });
-  return {left, table.probe({keys, pending, keyed, found}, memo, Key::pooled, where.here.scratch), pending, found};
+  return {left, table.probe({keys, pending, keyed, found}, memo, Key::pooled, where.here.scratch), pending,
+          found};
 }
 
 }  // namespace millrace::detail

@@ -86,7 +86,9 @@ inline constexpr data_type join_key_type_of = join_key_type(type_of<A>, type_of<
 
 template <class LeftSchema, class RightSchema, class Expression>
 auto bind_equality(const Expression& /*other*/) {
-  return mistake<say("on(...) takes equalities such as \"AccountId\"_col == \"Id\"_col; put other conditions in where(...)")>{};
+  return mistake<say(
+      "on(...) takes equalities such as \"AccountId\"_col == \"Id\"_col; put other conditions in "
+      "where(...)")>{};
 }
 
 template <class LeftSchema, class RightSchema, class A, class B>
@@ -100,13 +102,17 @@ auto bind_equality(const application<comparison<relation::equal>, A, B>& equalit
   } else if constexpr (mistaken<right>) {
     return mistake<say("right input: ", right::complaint)>{};
   } else if constexpr (!join_key_type_of<typename left::type, typename right::type>) {
-    return mistake<say("key types must agree, but got ", describe_operand<LeftSchema, left>(), " and ", describe_operand<RightSchema, right>())>{};
+    return mistake<say("key types must agree, but got ", describe_operand<LeftSchema, left>(), " and ",
+                       describe_operand<RightSchema, right>())>{};
   } else if constexpr (!hashable<typename left::type>) {
-    return mistake<say(describe_operand<LeftSchema, left>(), " cannot be a key: it needs == and std::hash")>{};
+    return mistake<say(describe_operand<LeftSchema, left>(),
+                       " cannot be a key: it needs == and std::hash")>{};
   } else {
-    using key = typename decltype(result_value<join_key_type_of<typename left::type, typename right::type>, typename left::type>())::type;
-    return key_pair<key_part<key, left, is_pooled<LeftSchema, left>()>, key_part<key, right, false>>{{at<0>(equality.operands).template bind<LeftSchema>()},
-                                                               {at<1>(equality.operands).template bind<RightSchema>()}};
+    using key = typename decltype(result_value<join_key_type_of<typename left::type, typename right::type>,
+                                               typename left::type>())::type;
+    return key_pair<key_part<key, left, is_pooled<LeftSchema, left>()>, key_part<key, right, false>>{
+        {at<0>(equality.operands).template bind<LeftSchema>()},
+        {at<1>(equality.operands).template bind<RightSchema>()}};
   }
 }
 
@@ -117,15 +123,19 @@ auto bind_keys(const join_condition<Equalities...>& condition) {
     if constexpr (any_mistaken<Pairs...>) {
       return first_mistake<Pairs...>();
     } else {
-      return key_pair<join_key<decltype(Pairs::left)...>, join_key<decltype(Pairs::right)...>>{{tuple_of(pairs.left...)}, {tuple_of(pairs.right...)}};
+      return key_pair<join_key<decltype(Pairs::left)...>, join_key<decltype(Pairs::right)...>>{
+          {tuple_of(pairs.left...)}, {tuple_of(pairs.right...)}};
     }
   };
-  return unpack(condition.equalities, [&](const Equalities&... each) { return together(bind_equality<LeftSchema, RightSchema>(each)...); });
+  return unpack(condition.equalities, [&](const Equalities&... each) {
+    return together(bind_equality<LeftSchema, RightSchema>(each)...);
+  });
 }
 
 /// The right columns that are equal to a left column of the same name wherever the keys match.
 template <class LeftSchema, class RightSchema, class... Left, class... Right>
-constexpr column_set equated_columns(std::type_identity<key_pair<join_key<Left...>, join_key<Right...>>> /*keys*/) {
+constexpr column_set equated_columns(
+    std::type_identity<key_pair<join_key<Left...>, join_key<Right...>>> /*keys*/) {
   column_set equated;
   [[maybe_unused]] const auto consider = [&]<class A, class B>() {
     if constexpr (bound_column<A> && bound_column<B>) {
@@ -142,9 +152,10 @@ constexpr column_set equated_columns(std::type_identity<key_pair<join_key<Left..
 template <expression... Equalities>
   requires(sizeof...(Equalities) > 0)
 auto on(const Equalities&... equalities) {
-  return detail::unpack(detail::concatenated(detail::conjuncts(equalities)...), []<class... Each>(const Each&... each) {
-    return detail::join_condition<Each...>{detail::tuple_of(each...)};
-  });
+  return detail::unpack(detail::concatenated(detail::conjuncts(equalities)...),
+                        []<class... Each>(const Each&... each) {
+                          return detail::join_condition<Each...>{detail::tuple_of(each...)};
+                        });
 }
 
 }  // namespace millrace

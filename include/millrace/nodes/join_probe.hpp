@@ -28,7 +28,8 @@ struct joined_flow {
       return convert<value_at<Schema, I>>(base.template get<I>(at.left));
     } else {
       const auto value = Side::columns::template get<I - Schema::left_width>(at.right->payload);
-      return with_validity<value_at<Schema, I>>(plain(value), is_valid(value) && (!Schema::right_may_be_missing || at.right != &blank));
+      return with_validity<value_at<Schema, I>>(
+          plain(value), is_valid(value) && (!Schema::right_may_be_missing || at.right != &blank));
     }
   }
 };
@@ -38,7 +39,8 @@ class join_sink {
   static constexpr join_kind kind = Schema::kind;
 
  public:
-  join_sink(node& step, Next& next, const Key& key, const Side& side) : step_(step), next_(next), key_(key), side_(side), memos_(step.run().thread_count()) {}
+  join_sink(node& step, Next& next, const Key& key, const Side& side)
+      : step_(step), next_(next), key_(key), side_(side), memos_(step.run().thread_count()) {}
 
   void start() {
     key_.prepare(step_);
@@ -96,10 +98,12 @@ class join_sink {
     };
     for (std::size_t i = 0, hit = 0; i < left.size; ++i) {
       if (hit < matched && which[hit] == i) {
-        for (row_id id = found[hit++]; id != no_row; id = side_.table.index.next(id)) add({left.rows[i], side_.row_at(id)});
+        for (row_id id = found[hit++]; id != no_row; id = side_.table.index.next(id))
+          add({left.rows[i], side_.row_at(id)});
       } else {
         node_counts& counts = step_.counts(where.here);
-        if (counts.wants_samples()) counts.samples.push_back({where.here.sequence, key_.display(where.row(left.base, left.rows[i]))});
+        if (counts.wants_samples())
+          counts.samples.push_back({where.here.sequence, key_.display(where.row(left.base, left.rows[i]))});
         ++counts.unmatched;
         if (keeps_unmatched_left(kind)) add({left.rows[i], &joined<Flow>::blank});
       }

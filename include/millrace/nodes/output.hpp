@@ -65,7 +65,8 @@ struct output_stage {
 template <class Schema>
 struct written_schema : same_schema<Schema> {
   template <std::size_t I>
-  using value = std::conditional_t<textual<plain_t<value_at<Schema, I>>>, maybe_if<text, is_maybe<value_at<Schema, I>>>, value_at<Schema, I>>;
+  using value = std::conditional_t<textual<plain_t<value_at<Schema, I>>>,
+                                   maybe_if<text, is_maybe<value_at<Schema, I>>>, value_at<Schema, I>>;
 };
 
 template <class Schema>
@@ -81,7 +82,8 @@ struct writer_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     using written = written_schema<Schema>;
-    const auto value_of = [&]<std::size_t I>(std::integral_constant<std::size_t, I> /*column*/, const position_t<Flow>& at) {
+    const auto value_of = [&]<std::size_t I>(std::integral_constant<std::size_t, I> /*column*/,
+                                             const position_t<Flow>& at) {
       return convert<value_at<written, I>>(flow.template get<I>(at));
     };
     write(to_batch<written>(flow, here.scratch, value_of, every_index<Schema>{}), here);
@@ -100,7 +102,9 @@ struct writer_sink {
 
 constexpr message unwritable_column(column_span columns) {
   for (const column& each : columns) {
-    if (each.type.is(kind::other)) return say("\"", each.name, "\" is a ", name_of(each.type), ", which no file or object holds; convert or drop it");
+    if (each.type.is(kind::other))
+      return say("\"", each.name, "\" is a ", name_of(each.type),
+                 ", which no file or object holds; convert or drop it");
   }
   return {};
 }
@@ -113,13 +117,15 @@ struct every_column_target {
 
   template <class Schema>
   static auto check() {
-    if constexpr (!unwritable_column(Schema::columns).empty()) return mistake<unwritable_column(Schema::columns)>{};
+    if constexpr (!unwritable_column(Schema::columns).empty())
+      return mistake<unwritable_column(Schema::columns)>{};
   }
 
   /// The sink that feeds the writer which `open(columns)` gives.
   template <class Schema, class Open>
   static writer_sink<Schema>& writing(node& step, const Open& open) {
-    return step.run().make<writer_sink<Schema>>(step, step.guard([&] { return open(output_columns(step.run(), Schema::columns)); }));
+    return step.run().make<writer_sink<Schema>>(
+        step, step.guard([&] { return open(output_columns(step.run(), Schema::columns)); }));
   }
 };
 
@@ -193,7 +199,8 @@ struct callback_target {
     if constexpr (record<out<Schema>>) {
       return filling_problem<Schema, out<Schema>, false>();
     } else {
-      return mistake<say("the callback must name the struct that it takes, as in [](const Out& row) { ... }")>{};
+      return mistake<say(
+          "the callback must name the struct that it takes, as in [](const Out& row) { ... }")>{};
     }
   }
 
@@ -214,7 +221,8 @@ auto output(const detail::stored_file<R>& file) {
 /// Calls `callback(const Out&)` for each row: one call at a time, in order.
 template <detail::row_callable F>
 auto output(F callback) {
-  return detail::chain_of(detail::output_stage<detail::callback_target<F>>{{detail::shared_callable<F>(std::move(callback))}});
+  return detail::chain_of(
+      detail::output_stage<detail::callback_target<F>>{{detail::shared_callable<F>(std::move(callback))}});
 }
 
 }  // namespace millrace

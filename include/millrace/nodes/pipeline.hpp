@@ -4,54 +4,16 @@
 //   stateful                     whether it holds a callable that threads must not share
 //   attach<Needed>(node, next)   builds its sink in front of `next`, which reads only the columns `Needed`,
 //                                and attaches its input to that. The source returns the scan to run.
-// A stage is what stands right of a `|`. It has a `name`, and `after(input)`, which gives a plan or a mistake.
+// A stage is what stands right of a `|`. It has a `name`, and `after(input)`, which gives a plan or a
+// mistake.
 
+#include <millrace/nodes/diagnostics.hpp>
 #include <millrace/nodes/flow.hpp>
 #include <millrace/nodes/plan_handle.hpp>
-#include <millrace/record/fixed_string.hpp>
 #include <millrace/record/tuple.hpp>
 
 namespace millrace {
 namespace detail {
-
-/// What a pipeline becomes once its mistake is reported. It absorbs whatever follows, in silence.
-struct poisoned {
-  static constexpr message complaint{};
-
-  template <class... Options>
-  run_report run(const Options&... /*options*/) const {
-    return {};
-  }
-};
-
-template <class>
-inline constexpr bool never = false;
-
-// A static_assert's message can be computed from GCC 14 and Clang 17 on. Older compilers show it as the
-// argument of `mistake` just above the assertion. This is a macro so that the assertion stands in the
-// function that the user called, with no frames of ours between.
-#if defined(__clang__) ? __clang_major__ >= 17 : __GNUC__ >= 14
-#define MILLRACE_REPORT(Mistake)                                                                  \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wc++26-extensions\"")         \
-  constexpr bool valid = Mistake::complaint.empty();                                              \
-  static_assert(valid, detail::say("millrace: ", Mistake::complaint));                            \
-  _Pragma("GCC diagnostic pop")
-#else
-#define MILLRACE_REPORT(Mistake) detail::see_the_message<Mistake>()
-template <class Mistake>
-constexpr void see_the_message() {
-  static_assert(Mistake::complaint.empty(), "millrace: the pipeline has a mistake; its text is in the lines above");
-}
-#endif
-
-template <class Mistake, class Context>
-constexpr auto mistake_within() {
-  if constexpr (Mistake::complaint.empty()) {
-    return poisoned{};
-  } else {
-    return mistake<say(Context::name, ": ", Mistake::complaint)>{};
-  }
-}
 
 /// The base of a plan whose rows look as its input's do.
 template <class In>
@@ -94,7 +56,9 @@ struct pipeline : detail::same_schema<Plan> {
 
   template <class... Options>
   run_report run(const Options&... /*options*/) const {
-    static_assert(detail::never<Plan>, "millrace: run: this pipeline has no output; end it with | output(...), or pass it to collect or to_table");
+    static_assert(detail::never<Plan>,
+                  "millrace: run: this pipeline has no output; end it with | output(...), or pass it to "
+                  "collect or to_table");
     return {};
   }
 };
@@ -153,7 +117,8 @@ auto extended(const In& input, const Stage& stage, const Rest&... rest) {
   } else {
     using plan = decltype(stage.after(input));
     if constexpr (mistaken<plan>) {
-      return mistake_within<plan, Stage>();
+      return std::conditional_t<plan::complaint.empty(), poisoned,
+                                mistake<say(Stage::name, ": ", plan::complaint)>>{};
     } else if constexpr (width<plan> > max_columns) {
       return mistake<say(Stage::name, ": a row has at most ", max_columns, " columns")>{};
     } else if constexpr (requires { typename plan::ends_job; }) {
@@ -188,20 +153,26 @@ struct named_stage : Stage {
 
 }  // namespace detail
 
+MILLRACE_BEGIN_COMPLAINTS
+
 template <class In, class... Stages>
   requires detail::any_pipeline<In> || detail::is_job<In>
 [[nodiscard]] auto operator|(const In& input, const chain<Stages...>& nodes) {
   using result = decltype(detail::extended_by(input, nodes));
   if constexpr (detail::mistaken<result>) {
-    MILLRACE_REPORT(result);
+    constexpr bool valid = detail::is_reported<result>;
+    static_assert(valid, MILLRACE_COMPLAINT(result));
     return detail::poisoned{};
   } else {
     return detail::extended_by(input, nodes);
   }
 }
 
+MILLRACE_END_COMPLAINTS
+
 template <class... First, class... Second>
-[[nodiscard]] chain<First..., Second...> operator|(const chain<First...>& first, const chain<Second...>& second) {
+[[nodiscard]] chain<First..., Second...> operator|(const chain<First...>& first,
+                                                   const chain<Second...>& second) {
   return {detail::concatenated(first.stages, second.stages)};
 }
 

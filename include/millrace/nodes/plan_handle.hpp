@@ -7,7 +7,8 @@
 
 namespace millrace::detail {
 
-/// A shared, immutable plan and its label. Being untyped, it makes copying a pipeline cheap to do and to compile.
+/// A shared, immutable plan and its label. Being untyped, it makes copying a pipeline cheap to do and to
+/// compile.
 class plan_handle {
  public:
   template <class Plan>

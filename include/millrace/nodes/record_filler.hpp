@@ -7,17 +7,20 @@
 namespace millrace::detail {
 
 template <class Schema, class Out, std::size_t Field>
-inline constexpr column_match field_source = std::same_as<typename Schema::record_type, Out>
-                                                 ? column_match{Field}
-                                                 : find_output_column(Schema::columns, fields<Out>::names[Field]);
+inline constexpr column_match field_source =
+    std::same_as<typename Schema::record_type, Out>
+        ? column_match{Field}
+        : find_output_column(Schema::columns, fields<Out>::names[Field]);
 
 constexpr message field_problem(const column& field, const column& source, bool would_dangle) {
   const message both = say("field \"", field.name, "\" of ", field.qualifier, " (", name_of(field.type), ")");
-  if (!widens(source.type, field.type)) return say(both, " cannot hold every value of its column, which is ", name_of(source.type));
+  if (!widens(source.type, field.type))
+    return say(both, " cannot hold every value of its column, which is ", name_of(source.type));
   if (source.type.nullable && !field.type.nullable) {
     return say(both, " cannot hold the nulls of its column; make it a std::optional, or use coalesce");
   }
-  return would_dangle ? say(both, " is a std::string_view, which would dangle; make it a std::string") : message{};
+  return would_dangle ? say(both, " is a std::string_view, which would dangle; make it a std::string")
+                      : message{};
 }
 
 /// `Lasting`: the records outlive the batch.
@@ -26,12 +29,14 @@ auto check_field() {
   constexpr column_match match = field_source<Schema, Out, Field>;
   constexpr const column& field = record_schema<Out>::columns[Field];
   if constexpr (match.missing()) {
-    return mistake<say("for a field of ", field.qualifier, ", ", lookup_problem(Schema::columns, field.name))>{};
+    return mistake<say("for a field of ", field.qualifier, ", ",
+                       lookup_problem(Schema::columns, field.name))>{};
   } else if constexpr (!match.unique()) {
     return mistake<say("two columns could fill field \"", field.name, "\"; rename or drop one")>{};
   } else if constexpr (!std::same_as<value_at<Schema, match.index>, value_at<record_schema<Out>, Field>>) {
-    constexpr bool would_dangle = Lasting && std::same_as<plain_t<value_at<record_schema<Out>, Field>>, std::string_view>
-                                  && std::same_as<plain_t<value_at<Schema, match.index>>, text>;
+    constexpr bool would_dangle =
+        Lasting && std::same_as<plain_t<value_at<record_schema<Out>, Field>>, std::string_view>
+        && std::same_as<plain_t<value_at<Schema, match.index>>, text>;
     if constexpr (!field_problem(field, Schema::columns[match.index], would_dangle).empty()) {
       return mistake<field_problem(field, Schema::columns[match.index], would_dangle)>{};
     }
@@ -59,7 +64,9 @@ struct record_filler<Schema, Out, std::index_sequence<Field...>> {
 
   template <class Flow>
   static void fill(Out& out, const Flow& flow, const position_t<Flow>& at) {
-    (assign(fields<Out>::template get<Field>(out), flow.template get<field_source<Schema, Out, Field>.index>(at)), ...);
+    (assign(fields<Out>::template get<Field>(out),
+            flow.template get<field_source<Schema, Out, Field>.index>(at)),
+     ...);
   }
 };
 
@@ -70,7 +77,8 @@ template <class Out>
 
 template <class Schema, class Out, class Flow>
 [[gnu::flatten, gnu::noinline]] void append_records(std::vector<Out>& rows, const Flow flow) {
-  flow.for_each([&](const position_t<Flow>& at) { record_filler<Schema, Out>::fill(new_record(rows), flow, at); });
+  flow.for_each(
+      [&](const position_t<Flow>& at) { record_filler<Schema, Out>::fill(new_record(rows), flow, at); });
 }
 
 /// Why `Rows`, a pipeline, cannot fill an `Out`; void if it can.

@@ -34,7 +34,9 @@ class node {
   node& add_input(std::string_view label);
 
   node_counts& counts(const lane& here) const { return counts_[here]; }
-  void count(const lane& here, std::size_t rows) const { counts_[here].rows += static_cast<std::int64_t>(rows); }
+  void count(const lane& here, std::size_t rows) const {
+    counts_[here].rows += static_cast<std::int64_t>(rows);
+  }
   /// For a node that does not count, because every row passes.
   void passes_all() { passes_all_ = true; }
   void note(std::string text);

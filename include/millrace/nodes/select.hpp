@@ -58,7 +58,8 @@ template <std::size_t FirstComputed, class... Selected>
 struct selection_layout {
   static constexpr auto picks = [] {
     std::size_t next = FirstComputed;
-    return std::array<pick, sizeof...(Selected)>{pick{source_of<typename Selected::bound_type>(next), Selected::name_type::name}...};
+    return std::array<pick, sizeof...(Selected)>{
+        pick{source_of<typename Selected::bound_type>(next), Selected::name_type::name}...};
   }();
 };
 
@@ -107,7 +108,9 @@ struct select_stage {
 
   template <class In>
   auto after(const In& input) const {
-    return unpack(entries, [&](const Entries&... each) { return with_all_rows(selection_of(input, bind_entry<In>(each)...)); });
+    return unpack(entries, [&](const Entries&... each) {
+      return with_all_rows(selection_of(input, bind_entry<In>(each)...));
+    });
   }
 };
 

@@ -35,7 +35,8 @@ struct computed_flow {
   }
   template <class F>
   void for_each(F visit) const {
-    base.for_each([&](const position_t<Base>& at) { visit(position{at, where.evaluate(formula, base, at)}); });
+    base.for_each(
+        [&](const position_t<Base>& at) { visit(position{at, where.evaluate(formula, base, at)}); });
   }
 };
 
@@ -114,7 +115,8 @@ auto with_assignments(const In& input, const Entry& entry, const Rest&... rest) 
     } else if constexpr (!match.missing() && !match.unique()) {
       return mistake<lookup_problem(In::columns, Entry::name)>{};
     } else {
-      using plan = compute_plan<In, match.missing() ? width<In> : match.index, typename Entry::target, formula>;
+      using plan =
+          compute_plan<In, match.missing() ? width<In> : match.index, typename Entry::target, formula>;
       return with_assignments(plan{input, entry.value.template bind<In>()}, rest...);
     }
   }

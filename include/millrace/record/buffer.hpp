@@ -32,7 +32,8 @@ class buffer {
 
   /// Makes room for `bytes`, keeping the first `kept`.
   void reserve(std::size_t bytes, std::size_t kept) {
-    if (bytes > size_) [[unlikely]] grow(bytes, kept);
+    if (bytes > size_) [[unlikely]]
+      grow(bytes, kept);
   }
 
  private:

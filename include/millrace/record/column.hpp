@@ -114,7 +114,8 @@ constexpr message lookup_problem(column_span columns, std::string_view name) {
   if (match.unique()) return {};
   if (match.missing()) {
     const std::size_t nearest = nearest_column(columns, name);
-    const message hint = nearest == no_column ? say(".") : say("; did you mean \"", spelling_in(columns, nearest), "\"?");
+    const message hint =
+        nearest == no_column ? say(".") : say("; did you mean \"", spelling_in(columns, nearest), "\"?");
     return say("no column \"", name, "\"", hint, " Columns: ", list_columns(columns));
   }
   const column& first = columns[match.index];
@@ -123,7 +124,8 @@ constexpr message lookup_problem(column_span columns, std::string_view name) {
     return say("\"", name, "\" is ambiguous: both sides of a join are called ", first.qualifier,
                "; name the right one, as in join<\"Other\">(...), and write \"Other.", first.name, "\"");
   }
-  return say("\"", name, "\" is ambiguous; write \"", qualified_name(first), "\" or \"", qualified_name(second), "\"");
+  return say("\"", name, "\" is ambiguous; write \"", qualified_name(first), "\" or \"",
+             qualified_name(second), "\"");
 }
 
 /// On output, a column whose name an earlier one has takes its qualifier as a prefix: Account_Name.

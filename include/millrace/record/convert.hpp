@@ -55,7 +55,8 @@ constexpr To convert(const From& value) {
     return value;
   } else {
     const maybe<plain_t<To>> result = try_convert<plain_t<To>>(plain(value));
-    if (!result.valid && is_valid(value)) [[unlikely]] fail_conversion(type_of<To>);
+    if (!result.valid && is_valid(value)) [[unlikely]]
+      fail_conversion(type_of<To>);
     return with_validity<To>(result.value, is_valid(value));
   }
 }

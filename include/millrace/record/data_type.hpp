@@ -30,7 +30,7 @@ enum class kind : std::uint8_t {
 struct data_type {
   kind id = kind::none;
   bool nullable = false;
-  decimal_shape shape{0, 0};      // of an integer or decimal
+  decimal_shape shape{0, 0};       // of an integer or decimal
   std::string_view spelling = "";  // of kind::other
 
   constexpr explicit operator bool() const { return id != kind::none; }
@@ -42,7 +42,9 @@ struct data_type {
   constexpr bool is_number() const { return is_exact() || is_floating(); }
   constexpr bool is_time() const { return id == kind::date || id == kind::datetime; }
 
-  constexpr int integer_bits() const { return 8 << (static_cast<int>(id) - static_cast<int>(kind::int8)) % 4; }
+  constexpr int integer_bits() const {
+    return 8 << (static_cast<int>(id) - static_cast<int>(kind::int8)) % 4;
+  }
 
   constexpr data_type or_null(bool may_be_null = true) const { return {id, may_be_null, shape, spelling}; }
 
@@ -72,7 +74,9 @@ constexpr data_type common_type(data_type a, data_type b) {
   if (a.is_floating() || b.is_floating()) return {kind::float64};
   if (!a.is_integer() || !b.is_integer()) return decimal_type(common_shape(a.shape, b.shape));
   const bool is_signed = a.is_signed_integer() || b.is_signed_integer();
-  const auto bits = [&](data_type type) { return type.integer_bits() * (is_signed && !type.is_signed_integer() ? 2 : 1); };
+  const auto bits = [&](data_type type) {
+    return type.integer_bits() * (is_signed && !type.is_signed_integer() ? 2 : 1);
+  };
   return integer_type(std::max(bits(a), bits(b)), is_signed);
 }
 
@@ -90,9 +94,9 @@ constexpr bool widens(data_type from, data_type to) {
 }
 
 constexpr message name_of(data_type type) {
-  constexpr std::string_view names[] = {"nothing", "bool",    "int8_t",   "int16_t",  "int32_t",  "int64_t",
-                                        "uint8_t", "uint16_t", "uint32_t", "uint64_t", "decimal",  "float",
-                                        "double",  "text",    "date",     "datetime"};
+  constexpr std::string_view names[] = {"nothing", "bool",     "int8_t",   "int16_t",  "int32_t", "int64_t",
+                                        "uint8_t", "uint16_t", "uint32_t", "uint64_t", "decimal", "float",
+                                        "double",  "text",     "date",     "datetime"};
   if (type.is(kind::other)) return say(type.spelling);
   if (!type.is(kind::decimal)) return say(names[static_cast<std::size_t>(type.id)]);
   return say("decimal<", static_cast<std::size_t>(type.shape.precision), ", ",

@@ -91,7 +91,8 @@ class decimal {
   }
 
   template <std::floating_point T>
-  explicit decimal(T value) : decimal(from_units(detail::double_to_units(static_cast<double>(value), Scale))) {}
+  explicit decimal(T value)
+      : decimal(from_units(detail::double_to_units(static_cast<double>(value), Scale))) {}
 
   /// From text such as "12.50" or "4.0E7", which must be exact at this scale.
   constexpr explicit decimal(std::string_view digits) {
@@ -104,7 +105,8 @@ class decimal {
 
   /// The decimal `units` / 10^Scale: from_units(1250) is 12.50 at scale 2.
   static constexpr decimal from_units(detail::int128 units) {
-    if (!detail::fits_digits(units, Precision)) [[unlikely]] detail::fail_overflow("a decimal");
+    if (!detail::fits_digits(units, Precision)) [[unlikely]]
+      detail::fail_overflow("a decimal");
     return {detail::known_to_fit{}, static_cast<units_type>(units)};
   }
   constexpr units_type units() const { return units_; }
@@ -112,8 +114,10 @@ class decimal {
   constexpr explicit operator double() const {
     // One division rounds correctly while both of its operands are exact.
     constexpr std::int64_t exact = std::int64_t{1} << 53;
-    if (Scale > 22 || units_ > exact || units_ < -exact) [[unlikely]] return detail::units_to_double(units_, Scale);
-    return static_cast<double>(static_cast<std::int64_t>(units_)) / static_cast<double>(detail::ten_to(Scale));
+    if (Scale > 22 || units_ > exact || units_ < -exact) [[unlikely]]
+      return detail::units_to_double(units_, Scale);
+    return static_cast<double>(static_cast<std::int64_t>(units_))
+           / static_cast<double>(detail::ten_to(Scale));
   }
 
   constexpr decimal operator-() const { return {detail::known_to_fit{}, -units_}; }
@@ -162,7 +166,8 @@ constexpr auto operator*(A a, B b) {
     return result(known_to_fit{}, static_cast<units>(units_of(a)) * static_cast<units>(units_of(b)));
   } else {
     int128 product = 0;
-    if (__builtin_mul_overflow(int128{units_of(a)}, int128{units_of(b)}, &product)) fail_overflow("a decimal");
+    if (__builtin_mul_overflow(int128{units_of(a)}, int128{units_of(b)}, &product))
+      fail_overflow("a decimal");
     return result::from_units(product);
   }
 }

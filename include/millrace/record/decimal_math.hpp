@@ -19,7 +19,9 @@ inline constexpr auto powers_of_ten = [] {
 }();
 
 constexpr int128 ten_to(int exponent) { return powers_of_ten[static_cast<std::size_t>(exponent)]; }
-constexpr bool fits_digits(int128 units, int digits) { return units < ten_to(digits) && units > -ten_to(digits); }
+constexpr bool fits_digits(int128 units, int digits) {
+  return units < ten_to(digits) && units > -ten_to(digits);
+}
 constexpr uint128 magnitude(int128 units) {
   return units < 0 ? -static_cast<uint128>(units) : static_cast<uint128>(units);
 }
@@ -47,7 +49,8 @@ constexpr decimal_shape product_shape(decimal_shape a, decimal_shape b) {
 /// Spark's rule: places give way to whole digits, but six always stay.
 constexpr decimal_shape quotient_shape(decimal_shape a, decimal_shape b) {
   const int whole_digits = a.whole_digits() + b.scale;
-  return shape_with(whole_digits, std::max(6, std::min(a.scale + b.precision + 1, max_precision - whole_digits)));
+  return shape_with(whole_digits,
+                    std::max(6, std::min(a.scale + b.precision + 1, max_precision - whole_digits)));
 }
 
 /// Rounds half away from zero. The divisor is positive.
@@ -62,7 +65,8 @@ constexpr Units divide_rounded(Units units, Units divisor) {
 constexpr int128 shift_units(int128 units, int places) {
   if (units == 0 || places < -max_precision) return 0;
   if (places < 0) return divide_rounded(units, ten_to(-places));
-  return places <= max_precision && fits_digits(units, max_precision - places) ? units * ten_to(places) : too_large;
+  return places <= max_precision && fits_digits(units, max_precision - places) ? units * ten_to(places)
+                                                                               : too_large;
 }
 
 /// dividend * 10^places / divisor, rounded, or too_large. The divisor is not zero.
@@ -89,7 +93,8 @@ struct scanned_number {
   constexpr int128 units(int scale) const { return shift_units(digits, exponent + scale); }
   constexpr bool is_exact_at(int scale) const {
     const int dropped = -(exponent + scale);
-    return !truncated && (dropped <= 0 || digits == 0 || (dropped <= max_precision && digits % ten_to(dropped) == 0));
+    return !truncated
+           && (dropped <= 0 || digits == 0 || (dropped <= max_precision && digits % ten_to(dropped) == 0));
   }
 };
 
@@ -103,7 +108,8 @@ constexpr scanned_number scan_number(std::string_view source) {
   const auto take_sign = [&] { return !take('+') && take('-') ? -1 : 1; };
   const auto take_digits = [&](auto use) {
     std::size_t count = 0;
-    for (; count < source.size() && source[count] >= '0' && source[count] <= '9'; ++count) use(source[count] - '0');
+    for (; count < source.size() && source[count] >= '0' && source[count] <= '9'; ++count)
+      use(source[count] - '0');
     source.remove_prefix(count);
     return count > 0;
   };

@@ -84,6 +84,8 @@ std::string display(const T& value) {
   }
 }
 
+std::string display_cell(const column_view& cells, std::size_t row, const data_type& type);
+
 /// Lays out cells, given row by row, under the columns' names. Numbers align right.
 std::string format_grid(column_span columns, std::span<const std::string> cells);
 

@@ -27,7 +27,9 @@ class text_reader {
   std::string_view rest() const { return rest_; }
 
   bool take(char letter) { return rest_.starts_with(letter) && skip(1); }
-  bool take_any(std::string_view letters) { return !at_end() && letters.find(rest_[0]) != std::string_view::npos && skip(1); }
+  bool take_any(std::string_view letters) {
+    return !at_end() && letters.find(rest_[0]) != std::string_view::npos && skip(1);
+  }
 
   /// Takes an ASCII word in any case.
   bool take_word(std::string_view word) {
@@ -41,7 +43,8 @@ class text_reader {
   /// Takes up to `most` digits and returns how many.
   std::size_t take_digits(std::size_t most, int& number) {
     std::size_t count = 0;
-    for (number = 0; count < most && count < rest_.size() && rest_[count] >= '0' && rest_[count] <= '9'; ++count) {
+    for (number = 0; count < most && count < rest_.size() && rest_[count] >= '0' && rest_[count] <= '9';
+         ++count) {
       number = number * 10 + (rest_[count] - '0');
     }
     skip(count);
@@ -71,8 +74,9 @@ class text_reader {
   std::string_view rest_;
 };
 
-inline constexpr std::string_view month_names[] = {"January", "February", "March",     "April",   "May",      "June",
-                                                   "July",    "August",   "September", "October", "November", "December"};
+inline constexpr std::string_view month_names[] = {"January",   "February", "March",    "April",
+                                                   "May",       "June",     "July",     "August",
+                                                   "September", "October",  "November", "December"};
 
 constexpr std::optional<date> date_from(int year, int month, int day) {
   if (year < -32767 || year > 32767 || month < 1 || month > 12 || day < 1 || day > 31) return {};

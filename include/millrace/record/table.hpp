@@ -29,7 +29,8 @@ class index_iterator {
   using iterator_concept = std::random_access_iterator_tag;
 
   index_iterator() = default;
-  index_iterator(const Rows* rows, std::size_t index) : rows_(rows), index_(static_cast<difference_type>(index)) {}
+  index_iterator(const Rows* rows, std::size_t index)
+      : rows_(rows), index_(static_cast<difference_type>(index)) {}
 
   Row operator*() const { return (*this)[0]; }
   Row operator[](difference_type n) const { return (*rows_)[static_cast<std::size_t>(index_ + n)]; }

@@ -63,7 +63,9 @@ inline std::uint64_t hash_text(std::string_view value, std::uint64_t seed = 0) {
     const short_text words(bytes, size);
     absorb(words.front, words.back);
   } else {
-    const auto absorb_at = [&](std::size_t at) { absorb(load<std::uint64_t>(bytes + at), load<std::uint64_t>(bytes + at + 8)); };
+    const auto absorb_at = [&](std::size_t at) {
+      absorb(load<std::uint64_t>(bytes + at), load<std::uint64_t>(bytes + at + 8));
+    };
     absorb_at(0);
     for (std::size_t at = 16; at + 16 < size; at += 16) absorb_at(at);
     absorb_at(size - 16);
@@ -76,8 +78,11 @@ inline bool same_text(std::string_view a, std::string_view b) {
   const std::size_t size = a.size();
   if (size != b.size()) return false;
   if (size <= 16) {
-    if (size < 4) [[unlikely]] return size == 0 || both(a[0] == b[0], both(a[size / 2] == b[size / 2], a[size - 1] == b[size - 1]));
-    const auto difference = [&](std::size_t at) { return load<std::uint32_t>(a.data() + at) ^ load<std::uint32_t>(b.data() + at); };
+    if (size < 4) [[unlikely]]
+      return size == 0 || both(a[0] == b[0], both(a[size / 2] == b[size / 2], a[size - 1] == b[size - 1]));
+    const auto difference = [&](std::size_t at) {
+      return load<std::uint32_t>(a.data() + at) ^ load<std::uint32_t>(b.data() + at);
+    };
     const std::size_t step = size / 8 * 4;
     return (difference(0) | difference(step) | difference(size - 4 - step) | difference(size - 4)) == 0;
   }

@@ -24,7 +24,9 @@ constexpr decltype(auto) unpack(Tuple&& values, F&& function) {
 /// Calls `visit` with each index below `Count`, as a std::integral_constant.
 template <std::size_t Count, class F>
 constexpr void for_each_index(F visit) {
-  [&]<std::size_t... I>(std::index_sequence<I...>) { (visit(std::integral_constant<std::size_t, I>{}), ...); }(std::make_index_sequence<Count>{});
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    (visit(std::integral_constant<std::size_t, I>{}), ...);
+  }(std::make_index_sequence<Count>{});
 }
 
 template <class... T>

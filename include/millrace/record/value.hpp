@@ -118,9 +118,9 @@ constexpr auto value_of_kind() {
   if constexpr (Id == kind::decimal) {
     return decimal<Precision, Scale>{};
   } else {
-    return type_at<static_cast<std::size_t>(Id), void, bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t,
-                   std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, void, float, double, text, date,
-                   datetime>{};
+    return type_at<static_cast<std::size_t>(Id), void, bool, std::int8_t, std::int16_t, std::int32_t,
+                   std::int64_t, std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t, void, float,
+                   double, text, date, datetime>{};
   }
 }
 template <const data_type& Type>
@@ -168,7 +168,8 @@ constexpr auto to_value(const Field& field) {
     return text(field.data(), field.size());
   } else if constexpr (integer<Field>) {
     return static_cast<described_t<type_of<Field>>>(field);  // long and long long are one type here
-  } else if constexpr (std::is_trivially_copyable_v<Field> && std::default_initializable<Field> && sizeof(Field) <= 32) {
+  } else if constexpr (std::is_trivially_copyable_v<Field> && std::default_initializable<Field>
+                       && sizeof(Field) <= 32) {
     return field;
   } else {
     return carried<Field>{&field};

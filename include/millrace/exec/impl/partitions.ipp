@@ -14,7 +14,8 @@ MILLRACE_DEFINE bool hash_partitions::are_worthwhile(hashes_by_table tables) {
   return total - largest > morsel_rows;
 }
 
-MILLRACE_DEFINE hash_partitions::hash_partitions(hashes_by_table tables, scheduler& threads) : tables_(tables.size()) {
+MILLRACE_DEFINE hash_partitions::hash_partitions(hashes_by_table tables, scheduler& threads)
+    : tables_(tables.size()) {
   std::size_t total = 0;
   for (const auto hashes : tables) total += hashes.size();
   count_ = total < morsel_rows ? 1 : std::clamp<std::size_t>(std::bit_ceil(total / 8192), 16, 2048);
@@ -30,7 +31,8 @@ MILLRACE_DEFINE hash_partitions::hash_partitions(hashes_by_table tables, schedul
     std::fill(starts.begin(), starts.end(), 0);
     for (const std::uint64_t hash : hashes) ++starts[partition_of(hash)];
     for (std::size_t i = 1; i <= count_; ++i) starts[i] += starts[i - 1];
-    for (std::size_t i = hashes.size(); i-- > 0;) ids[--starts[partition_of(hashes[i])]] = static_cast<row_id>(i);
+    for (std::size_t i = hashes.size(); i-- > 0;)
+      ids[--starts[partition_of(hashes[i])]] = static_cast<row_id>(i);
   });
 }
 

@@ -4,7 +4,8 @@
 
 namespace millrace::detail {
 
-MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key) {
+MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads,
+                                      function_ref<bool(row_id, row_id)> same_key) {
   const auto segments = rows.segments();
   directory_ = hash_directory(rows.size());
   const auto hash_of = [&](row_id id) { return segments[id / batch_rows].hashes[id % batch_rows]; };
@@ -19,7 +20,8 @@ MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads,
   };
   // Rows go in last to first, so each new one heads its chain.
   const auto insert = [&](row_id id, std::uint64_t hash, std::size_t fence, share& mine) {
-    row_id* slot = directory_.find_or_add(hash, [&](row_id other) { return hash_of(other) == hash && same_key(id, other); }, fence);
+    row_id* slot = directory_.find_or_add(
+        hash, [&](row_id other) { return hash_of(other) == hash && same_key(id, other); }, fence);
     if (slot == nullptr) return mine.spilled.push_back(id);
     if (*slot != no_row) mine.links.push_back({id, *slot});
     *slot = id;

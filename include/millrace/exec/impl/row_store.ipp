@@ -11,8 +11,10 @@ MILLRACE_DEFINE row_store::~row_store() {}
 MILLRACE_DEFINE row_store::segment row_store::open(std::size_t most, bool hashed, const lane& here) {
   if (!shares_[here]) shares_[here] = std::make_unique<share>(columns_);
   share& mine = *shares_[here];
-  const std::size_t alignment = std::min<std::size_t>(row_size_ & -row_size_, 64);  // so that few rows straddle cache lines
-  return {mine.rows.allocate(most * row_size_, alignment), hashed ? mine.hashes.array<std::uint64_t>(most) : nullptr, 0, here.sequence};
+  const std::size_t alignment =
+      std::min<std::size_t>(row_size_ & -row_size_, 64);  // so that few rows straddle cache lines
+  return {mine.rows.allocate(most * row_size_, alignment),
+          hashed ? mine.hashes.array<std::uint64_t>(most) : nullptr, 0, here.sequence};
 }
 
 MILLRACE_DEFINE void row_store::close(const segment& filled, const lane& here) {
@@ -29,7 +31,8 @@ MILLRACE_DEFINE void row_store::seal() {
     if (shares_[thread] && !shares_[thread]->segments.empty()) rests.emplace_back(shares_[thread]->segments);
   }
   while (!rests.empty()) {
-    auto& earliest = *std::min_element(rests.begin(), rests.end(), [](auto a, auto b) { return a[0].sequence < b[0].sequence; });
+    auto& earliest = *std::min_element(rests.begin(), rests.end(),
+                                       [](auto a, auto b) { return a[0].sequence < b[0].sequence; });
     segments_.push_back(earliest[0]);
     starts_.push_back(static_cast<std::byte*>(earliest[0].rows));
     size_ += earliest[0].size;

@@ -12,8 +12,12 @@ namespace millrace::detail {
 /// Hands out one scan's morsels, and runs their ordered actions in order.
 class morsel_queue {
  public:
-  morsel_queue(scheduler::claim_step claim, scheduler::work_step work, std::size_t threads, std::size_t first_sequence)
-      : claim_(claim), work_(work), first_sequence_(first_sequence), parked_(threads == 1 ? 1 : 64 * threads) {}
+  morsel_queue(scheduler::claim_step claim, scheduler::work_step work, std::size_t threads,
+               std::size_t first_sequence)
+      : claim_(claim),
+        work_(work),
+        first_sequence_(first_sequence),
+        parked_(threads == 1 ? 1 : 64 * threads) {}
 
   std::size_t claimed() const { return claimed_; }
   bool is_turn_of(const lane& here) const { return turn_.load(std::memory_order_acquire) == here.morsel; }
@@ -144,14 +148,16 @@ MILLRACE_DEFINE std::size_t available_cores() {
   return cores;
 }
 
-MILLRACE_DEFINE void scheduler::scan(claim_step claim, work_step work, std::size_t threads, std::size_t morsels_alone) {
+MILLRACE_DEFINE void scheduler::scan(claim_step claim, work_step work, std::size_t threads,
+                                     std::size_t morsels_alone) {
   morsel_queue queue(claim, work, threads, morsels_done_);
   bool more = true;
   for (std::size_t i = 0; more && i < morsels_alone; ++i) more = queue.step(lanes_[0]);
   if (more) {
     const auto drain = [&](std::size_t thread) {
       lanes_[thread].thread = thread;
-      while (queue.step(lanes_[thread])) {}
+      while (queue.step(lanes_[thread])) {
+      }
     };
     std::vector<std::thread> helpers;
     helpers.reserve(threads - 1);
@@ -177,7 +183,8 @@ MILLRACE_DEFINE void scheduler::scan(std::size_t morsels, work_step work) {
   scan(morsels, [&](lane& here) { return here.morsel < morsels; }, work);
 }
 
-MILLRACE_DEFINE void scheduler::scan_rows(std::size_t rows, function_ref<void(std::size_t, std::size_t, lane&)> work) {
+MILLRACE_DEFINE void scheduler::scan_rows(std::size_t rows,
+                                          function_ref<void(std::size_t, std::size_t, lane&)> work) {
   const std::size_t morsels = std::max<std::size_t>(1, rows / morsel_rows);  // the last takes the remainder
   scan(morsels, [&](lane& here) {
     const std::size_t end = here.morsel + 1 == morsels ? rows : (here.morsel + 1) * morsel_rows;

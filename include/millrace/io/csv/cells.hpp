@@ -15,7 +15,9 @@ constexpr std::string_view without_line_end(std::string_view cell) {
   return cell;
 }
 
-constexpr bool is_quoted(std::string_view cell) { return cell.size() >= 2 && cell.front() == '"' && cell.back() == '"'; }
+constexpr bool is_quoted(std::string_view cell) {
+  return cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
+}
 
 inline text unquoted(std::string_view cell, arena& scratch) {
   if (!is_quoted(cell)) return cell;
@@ -46,7 +48,8 @@ constexpr std::size_t written_size_limit(std::string_view value) { return 2 * va
 inline char* write_text(char* out, std::string_view value, bool escape_formulas) {
   static constexpr auto is_special = [] {
     std::array<bool, 256> table{};
-    for (const char letter : std::string_view("\",;\t|\r\n")) table[static_cast<unsigned char>(letter)] = true;
+    for (const char letter : std::string_view("\",;\t|\r\n"))
+      table[static_cast<unsigned char>(letter)] = true;
     return table;
   }();
   bool quote = value.empty() || value[0] == ' ';
@@ -65,7 +68,8 @@ inline char* write_text(char* out, std::string_view value, bool escape_formulas)
   return out;
 }
 
-inline void append_text(plain_vector<char>& line, std::string_view value, char after, bool escape_formulas = true) {
+inline void append_text(plain_vector<char>& line, std::string_view value, char after,
+                        bool escape_formulas = true) {
   char* end = write_text(line.extend(written_size_limit(value) + 1), value, escape_formulas);
   *end++ = after;
   line.resize(static_cast<std::size_t>(end - line.data()));

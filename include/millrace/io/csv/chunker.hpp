@@ -27,7 +27,8 @@ struct file_layout {
         return false;
       }
     }
-    return row.find("\"\"\"") == std::string_view::npos && row.find("\" ") == std::string_view::npos && !(keep_empty_rows && delimiters + 1 == width());
+    return row.find("\"\"\"") == std::string_view::npos && row.find("\" ") == std::string_view::npos
+           && !(keep_empty_rows && delimiters + 1 == width());
   }
 };
 
@@ -43,17 +44,23 @@ struct chunk {
 
 class chunker {
  public:
-  chunker(const fs::path& path, column_span fields, const text_settings& settings) : input_(path, settings.encoding), chunk_bytes_(settings.chunk_bytes) {
+  chunker(const fs::path& path, column_span fields, const text_settings& settings)
+      : input_(path, settings.encoding), chunk_bytes_(settings.chunk_bytes) {
     input_.read(carried_, std::size_t{16} << 10);
     const auto loaded = [&] { return std::string_view(carried_.data(), carried_.size()); };
     if (!input_.exhausted()) input_.read(carried_, most_header_bytes);
     carried_.reserve(carried_.size() + padding);
     // Whole lines only, so that a character cut in two is not taken for bad UTF-8.
-    const std::string_view start = input_.exhausted() ? loaded() : loaded().substr(0, loaded().find_last_of("\r\n", carried_.size() - 2) + 1);
+    const std::string_view start =
+        input_.exhausted() ? loaded()
+                           : loaded().substr(0, loaded().find_last_of("\r\n", carried_.size() - 2) + 1);
     if (start.empty() && !input_.exhausted()) fail({path.native(), " has no header in its first MiB"});
 
-    const header head = find_header(start, start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0, fields, settings, path.native());
-    line_ = 1 + static_cast<std::size_t>(std::count(start.begin(), start.begin() + head.end, head.format.terminator));
+    const header head = find_header(start, start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0,
+                                    fields, settings, path.native());
+    line_ = 1
+            + static_cast<std::size_t>(
+                std::count(start.begin(), start.begin() + head.end, head.format.terminator));
     carried_from_ = head.end;
     layout_ = std::make_shared<file_layout>(file_layout{path.native(), head, settings.keep_empty_rows});
   }
@@ -72,13 +79,15 @@ class chunker {
     for (std::size_t wanted = chunk_bytes_;; wanted = out.bytes.size()) {
       fill(out.bytes, wanted);
       finished_ = input_.exhausted() && carried_from_ == carried_.size();
-      if (finished_ && !out.bytes.empty() && out.bytes.end()[-1] != terminator) out.bytes.push_back(terminator);
+      if (finished_ && !out.bytes.empty() && out.bytes.end()[-1] != terminator)
+        out.bytes.push_back(terminator);
       out.bytes.reserve(out.bytes.size() + padding);
       scan({out.bytes.data(), out.bytes.size()}, layout_->head.format, finished_, out.marks);
       out.size = footer_start(out, out.marks.row_start_before(out.bytes.size()));
       if (out.size > 0 || finished_) break;
       if (out.bytes.size() >= most_row_bytes) {
-        fail({layout_->path, ", line ", std::to_string(line_), ": the row is longer than 64 MiB; is a quote left open?"});
+        fail({layout_->path, ", line ", std::to_string(line_),
+              ": the row is longer than 64 MiB; is a quote left open?"});
       }
     }
     const std::span<const char> rest(out.bytes.data() + out.size, out.bytes.end());

@@ -22,14 +22,19 @@ struct header {
 inline constexpr std::size_t most_header_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t most_title_lines = 100;
 
-inline constexpr std::string_view not_utf8 = "the text is not UTF-8; name the file's encoding, as in encoding(\"CP1252\") or encoding(\"UTF-16\")";
+inline constexpr std::string_view not_utf8 =
+    "the text is not UTF-8; name the file's encoding, as in encoding(\"CP1252\") or encoding(\"UTF-16\")";
 
 /// Reads the row at `start` as names.
-inline header names_at(std::string_view source, std::size_t start, char delimiter, const text_settings& settings) {
+inline header names_at(std::string_view source, std::size_t start, char delimiter,
+                       const text_settings& settings) {
   // The row ends with the first line that leaves no quote open.
   std::size_t end = start;
-  for (bool inside = false; end < source.size() && (inside || (source[end] != '\n' && source[end] != '\r')); ++end) {
-    if (source[end] == '"' && (inside || end == start || source[end - 1] == delimiter || source[end - 1] == '"')) inside = !inside;
+  for (bool inside = false; end < source.size() && (inside || (source[end] != '\n' && source[end] != '\r'));
+       ++end) {
+    if (source[end] == '"'
+        && (inside || end == start || source[end - 1] == delimiter || source[end - 1] == '"'))
+      inside = !inside;
   }
   const std::size_t after = std::min(source.find_first_not_of('\r', end), source.size());
   const bool is_classic_mac = after > end && !source.substr(after).starts_with('\n');
@@ -55,12 +60,15 @@ inline header names_at(std::string_view source, std::size_t start, char delimite
 }
 
 /// Searches the start of a file. Errors begin with `path`.
-inline header find_header(std::string_view source, std::size_t start, column_span fields, const text_settings& settings, std::string_view path) {
-  if (source.find_first_not_of(" \t\r\n", start) == std::string_view::npos) fail({path, " is empty: it has no header"});
+inline header find_header(std::string_view source, std::size_t start, column_span fields,
+                          const text_settings& settings, std::string_view path) {
+  if (source.find_first_not_of(" \t\r\n", start) == std::string_view::npos)
+    fail({path, " is empty: it has no header"});
   field_matches best;
   std::size_t best_line = 0;
   std::size_t best_width = 0;
-  for (std::size_t line = 0; line <= most_title_lines && start < source.size() && best.named < fields.size(); ++line) {
+  for (std::size_t line = 0; line <= most_title_lines && start < source.size() && best.named < fields.size();
+       ++line) {
     const std::size_t line_end = std::min(source.find_first_of("\r\n", start), source.size());
     const std::string_view letters = source.substr(start, line_end - start);
     if (!is_utf8(letters) || letters.find('\0') != std::string_view::npos) {
@@ -75,7 +83,8 @@ inline header find_header(std::string_view source, std::size_t start, column_spa
         found.lines_above = line;
         return found;
       }
-      if (matches.named > best.named || (matches.named == best.named && best_line == line && found.names.size() > best_width)) {
+      if (matches.named > best.named
+          || (matches.named == best.named && best_line == line && found.names.size() > best_width)) {
         best = std::move(matches);
         best_line = line;
         best_width = found.names.size();
@@ -83,7 +92,8 @@ inline header find_header(std::string_view source, std::size_t start, column_spa
     }
     start = line_end + (source.substr(line_end).starts_with("\r\n") ? 2 : 1);
   }
-  fail({path, best.named == 0 ? " has no header that names the record's fields; line " : ", line ", std::to_string(best_line + 1), ": ", best.problem});
+  fail({path, best.named == 0 ? " has no header that names the record's fields; line " : ", line ",
+        std::to_string(best_line + 1), ": ", best.problem});
 }
 
 }  // namespace millrace::detail::csv

@@ -32,7 +32,9 @@ struct structure {
   /// Just past the last row end before `limit`, or 0.
   std::size_t row_start_before(std::size_t limit) const {
     for (std::size_t block = (limit + 63) / 64; block-- > 0;) {
-      const std::uint64_t ends = limit < (block + 1) * 64 ? row_ends[block] & ((std::uint64_t{1} << limit % 64) - 1) : row_ends[block];
+      const std::uint64_t ends = limit < (block + 1) * 64
+                                     ? row_ends[block] & ((std::uint64_t{1} << limit % 64) - 1)
+                                     : row_ends[block];
       if (ends != 0) return block * 64 + 64 - static_cast<std::size_t>(std::countl_zero(ends));
     }
     return 0;
@@ -44,7 +46,8 @@ struct portable_matcher {
     std::uint64_t found = 0;
 #ifdef __x86_64__
     for (int i = 0; i < 64; i += 16) {
-      const __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(block + i)), _mm_set1_epi8(letter));
+      const __m128i equal =
+          _mm_cmpeq_epi8(_mm_loadu_si128(reinterpret_cast<const __m128i*>(block + i)), _mm_set1_epi8(letter));
       found |= std::uint64_t{static_cast<std::uint16_t>(_mm_movemask_epi8(equal))} << i;
     }
 #else
@@ -86,7 +89,8 @@ void scan_with(std::string_view source, dialect format, bool is_whole, structure
 
   for (std::size_t block = 0; block < blocks; ++block) {
     const char* bytes = source.data() + block * 64;
-    const std::uint64_t present = block + 1 < blocks ? ~std::uint64_t{0} : ~std::uint64_t{0} >> (blocks * 64 - source.size());
+    const std::uint64_t present =
+        block + 1 < blocks ? ~std::uint64_t{0} : ~std::uint64_t{0} >> (blocks * 64 - source.size());
     const std::uint64_t terminators = Matcher::find(bytes, format.terminator) & present;
     const std::uint64_t breaks = (Matcher::find(bytes, format.delimiter) | terminators) & present & ~settled;
     std::uint64_t quotes = Matcher::find(bytes, '"') & present & ~settled;
@@ -128,7 +132,8 @@ void scan_with(std::string_view source, dialect format, bool is_whole, structure
 }
 
 /// Lists the set bits below `limit`, each plus one, after a leading zero: the starts of cells or rows.
-inline void list_starts_portably(const plain_vector<std::uint64_t>& bits, std::size_t limit, plain_vector<std::uint32_t>& starts) {
+inline void list_starts_portably(const plain_vector<std::uint64_t>& bits, std::size_t limit,
+                                 plain_vector<std::uint32_t>& starts) {
   starts.resize(limit + 2 * padding + 1);
   std::uint32_t* out = starts.data();
   *out++ = 0;
@@ -138,7 +143,8 @@ inline void list_starts_portably(const plain_vector<std::uint64_t>& bits, std::s
     std::uint32_t* const end = out + std::popcount(rest);
     do {  // eight at a time, past the end if need be, so that the branch is predictable
 #pragma GCC unroll 8
-      for (int i = 0; i < 8; ++i, rest &= rest - 1) *out++ = static_cast<std::uint32_t>(first + 1) + static_cast<std::uint32_t>(std::countr_zero(rest));
+      for (int i = 0; i < 8; ++i, rest &= rest - 1)
+        *out++ = static_cast<std::uint32_t>(first + 1) + static_cast<std::uint32_t>(std::countr_zero(rest));
     } while (out < end);
     out = end;
   }
@@ -150,7 +156,8 @@ struct avx2_matcher {
   [[gnu::target("avx2")]] static std::uint64_t find(const char* block, char letter) {
     std::uint64_t found = 0;
     for (int i = 0; i < 64; i += 32) {
-      const __m256i equal = _mm256_cmpeq_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(block + i)), _mm256_set1_epi8(letter));
+      const __m256i equal = _mm256_cmpeq_epi8(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(block + i)),
+                                              _mm256_set1_epi8(letter));
       found |= std::uint64_t{static_cast<std::uint32_t>(_mm256_movemask_epi8(equal))} << i;
     }
     return found;
@@ -176,7 +183,8 @@ inline void scan(std::string_view source, dialect format, bool is_whole, structu
   with_best_matcher([&]<class Matcher>(Matcher) { scan_with<Matcher>(source, format, is_whole, found); });
 }
 
-inline void list_starts(const plain_vector<std::uint64_t>& bits, std::size_t limit, plain_vector<std::uint32_t>& starts) {
+inline void list_starts(const plain_vector<std::uint64_t>& bits, std::size_t limit,
+                        plain_vector<std::uint32_t>& starts) {
   with_best_matcher([&](auto) { list_starts_portably(bits, limit, starts); });
 }
 

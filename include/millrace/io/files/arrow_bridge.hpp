@@ -33,7 +33,9 @@ class file_output_stream final : public arrow::io::OutputStream {
       return arrow::Status::IOError(cause.what());
     }
   }
-  arrow::Result<std::int64_t> Tell() const override { return static_cast<std::int64_t>(target_.bytes_written()); }
+  arrow::Result<std::int64_t> Tell() const override {
+    return static_cast<std::int64_t>(target_.bytes_written());
+  }
   arrow::Status Close() override { return arrow::Status::OK(); }
   bool closed() const override { return false; }
 

@@ -24,11 +24,13 @@ struct bad_row {
 class bad_row_handler final : public staged_output {
  public:
   /// Without a path, the first bad row stops the run.
-  bad_row_handler(node& step, const std::string& rejects_path, std::span<const fs::path> inputs) : step_(step) {
+  bad_row_handler(node& step, const std::string& rejects_path, std::span<const fs::path> inputs)
+      : step_(step) {
     if (rejects_path.empty()) return;
     rejects_.emplace(rejects_path);
     for (const fs::path& input : inputs) {
-      if (fs::weakly_canonical(fs::absolute(input)) == rejects_->target()) fail({"the rejects file ", rejects_path, " is also an input"});
+      if (fs::weakly_canonical(fs::absolute(input)) == rejects_->target())
+        fail({"the rejects file ", rejects_path, " is also an input"});
     }
     rejects_->write("file,line,column,reason,row\n");
     step.run().will_write(rejects_->target(), step, *this);
@@ -36,9 +38,11 @@ class bad_row_handler final : public staged_output {
 
   void handle(const bad_row& bad, lane& here) {
     const std::string line = std::to_string(bad.line);
-    if (!rejects_) fail({bad.path, ", line ", line, bad.column.empty() ? "" : ", column ", bad.column, ": ", bad.why()});
+    if (!rejects_)
+      fail({bad.path, ", line ", line, bad.column.empty() ? "" : ", column ", bad.column, ": ", bad.why()});
     plain_vector<char> entry;
-    for (const std::string_view cell : {bad.path, std::string_view(line), bad.column}) csv::append_text(entry, cell, ',');
+    for (const std::string_view cell : {bad.path, std::string_view(line), bad.column})
+      csv::append_text(entry, cell, ',');
     csv::append_text(entry, bad.why(), ',');
     csv::append_text(entry, is_utf8(bad.row) ? std::string(bad.row) : fmt::format("{:?}", bad.row), '\n');
     rejects_->write_in_order({entry.data(), entry.size()}, step_, here);
@@ -48,7 +52,8 @@ class bad_row_handler final : public staged_output {
   void stage() {
     if (!rejects_) return;
     rejects_->stage();
-    if (count_ > 0) step_.note(fmt::format("{} rejected to {}", count_.load(), rejects_->target().filename().native()));
+    if (count_ > 0)
+      step_.note(fmt::format("{} rejected to {}", count_.load(), rejects_->target().filename().native()));
   }
   void commit() override { rejects_->commit(); }
 

@@ -16,7 +16,8 @@ inline std::string loosened(std::string_view name) {
   while (name.ends_with(' ')) name.remove_suffix(1);
   if (name.ends_with("__c") || name.ends_with("__C")) name.remove_suffix(3);
   for (const char letter : name) {
-    if (letter != ' ' && letter != '_') loose += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
+    if (letter != ' ' && letter != '_')
+      loose += letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
   }
   return loose;
 }
@@ -24,7 +25,8 @@ inline std::string loosened(std::string_view name) {
 inline std::string listed(std::span<const std::string> names) {
   constexpr std::size_t most = 60;
   std::string list;
-  for (std::size_t i = 0; i < std::min(names.size(), most); ++i) list += (i == 0 ? "" : ", ") + in_quotes(names[i]);
+  for (std::size_t i = 0; i < std::min(names.size(), most); ++i)
+    list += (i == 0 ? "" : ", ") + in_quotes(names[i]);
   return names.size() > most ? list + " and " + std::to_string(names.size() - most) + " more" : list;
 }
 
@@ -53,8 +55,10 @@ inline field_matches match_fields(column_span fields, std::span<const std::strin
     matches.columns.push_back(match.index);
     matches.named += match.missing() ? 0U : 1U;
     if (match.unique() || !matches.problem.empty()) continue;
-    matches.problem = match.missing() ? joined({"no column for field ", field.name})
-                                      : joined({"field ", field.name, " could be ", in_quotes(names[match.index]), " or ", in_quotes(names[match.rival])});
+    matches.problem = match.missing()
+                          ? joined({"no column for field ", field.name})
+                          : joined({"field ", field.name, " could be ", in_quotes(names[match.index]), " or ",
+                                    in_quotes(names[match.rival])});
     matches.problem += "; the columns are " + listed(names);
   }
   return matches;

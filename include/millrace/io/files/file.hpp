@@ -28,10 +28,15 @@ class file {
  public:
   static file open(const fs::path& path) { return {path, O_RDONLY, "read"}; }
   /// Fails if the file exists.
-  static file create(const fs::path& path, mode_t mode = 0666) { return {path, O_WRONLY | O_CREAT | O_EXCL, "create", mode}; }
+  static file create(const fs::path& path, mode_t mode = 0666) {
+    return {path, O_WRONLY | O_CREAT | O_EXCL, "create", mode};
+  }
   static file open_to_write(const fs::path& path) { return {path, O_WRONLY | O_APPEND, "write"}; }
 
-  file(file&& other) noexcept : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)), size_(other.size_) {}
+  file(file&& other) noexcept
+      : path_(std::move(other.path_)),
+        descriptor_(std::exchange(other.descriptor_, -1)),
+        size_(other.size_) {}
   file& operator=(file&&) = delete;
   ~file() {
     if (descriptor_ >= 0) ::close(descriptor_);
@@ -47,7 +52,8 @@ class file {
 
   void write(std::string_view bytes) {
     size_ += bytes.size();
-    while (!bytes.empty()) bytes.remove_prefix(retried("write", [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+    while (!bytes.empty())
+      bytes.remove_prefix(retried("write", [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
   }
 
   /// Returns once the contents are on the disk.
@@ -58,7 +64,8 @@ class file {
 
  private:
   file(fs::path path, int flags, std::string_view action, mode_t mode = 0) : path_(std::move(path)) {
-    descriptor_ = static_cast<int>(retried(action, [&] { return ::open(path_.c_str(), flags | O_CLOEXEC, mode); }));
+    descriptor_ =
+        static_cast<int>(retried(action, [&] { return ::open(path_.c_str(), flags | O_CLOEXEC, mode); }));
   }
 
   template <class Call>
@@ -97,7 +104,8 @@ inline void create_folders(const fs::path& folder) {
 inline std::string random_id() {
   std::random_device source;
   const auto bits = [&](int count) { return (std::uint64_t{source()} << 32 | source()) >> (64 - count); };
-  return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", bits(32), bits(16), bits(12), 0x8000 | bits(14), bits(48));
+  return fmt::format("{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}", bits(32), bits(16), bits(12), 0x8000 | bits(14),
+                     bits(48));
 }
 
 /// Removes a file when it goes out of scope, unless it is kept.

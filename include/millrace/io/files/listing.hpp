@@ -11,7 +11,9 @@
 namespace millrace::detail {
 
 /// What a report calls the path: its last part.
-inline std::string display_name(const fs::path& path) { return (path.has_filename() ? path : path.parent_path()).filename(); }
+inline std::string display_name(const fs::path& path) {
+  return (path.has_filename() ? path : path.parent_path()).filename();
+}
 
 /// The files that a path, a folder or a glob names, sorted. In a folder, names that start with . _ or ~ are
 /// taken for the markers and lock files of other programs.
@@ -20,7 +22,9 @@ inline std::vector<fs::path> files_named_by(const fs::path& pattern) {
   if (fs::is_directory(pattern)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(pattern)) {
       if (entry.path().filename().native().find_first_of("._~") == 0) continue;
-      if (entry.is_directory()) fail({pattern.native(), " holds the folder ", entry.path().filename().native(), "; name the files to read with a glob"});
+      if (entry.is_directory())
+        fail({pattern.native(), " holds the folder ", entry.path().filename().native(),
+              "; name the files to read with a glob"});
       files.push_back(entry.path());
     }
     if (files.empty()) fail({"the folder ", pattern.native(), " holds no files"});
@@ -29,7 +33,8 @@ inline std::vector<fs::path> files_named_by(const fs::path& pattern) {
   } else {
     glob_t found{};
     const std::unique_ptr<glob_t, void (*)(glob_t*)> cleanup(&found, ::globfree);
-    if (::glob(pattern.c_str(), 0, nullptr, &found) != 0) fail({"no file matches ", pattern.native()});  // NOLINT(concurrency-mt-unsafe): only ~ expansion is
+    if (::glob(pattern.c_str(), 0, nullptr, &found) != 0)
+      fail({"no file matches ", pattern.native()});  // NOLINT(concurrency-mt-unsafe): only ~ expansion is
     files.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   }
   std::sort(files.begin(), files.end());

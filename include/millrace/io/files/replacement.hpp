@@ -33,9 +33,11 @@ class file_replacement {
  private:
   static file create_beside(const fs::path& target) {
     if (fs::is_directory(target)) fail({"cannot write ", target.native(), ": it is a folder"});
-    if (!fs::is_directory(target.parent_path())) fail({"cannot write ", target.native(), ": its folder does not exist"});
+    if (!fs::is_directory(target.parent_path()))
+      fail({"cannot write ", target.native(), ": its folder does not exist"});
     // The old file may be private; the new one is too until it takes the old one's permissions.
-    return file::create(target.parent_path() / fmt::format(".millrace-{}.tmp", random_id()), fs::exists(target) ? 0600 : 0666);
+    return file::create(target.parent_path() / fmt::format(".millrace-{}.tmp", random_id()),
+                        fs::exists(target) ? 0600 : 0666);
   }
 
   bool direct_;

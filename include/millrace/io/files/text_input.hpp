@@ -18,7 +18,9 @@ namespace millrace::detail {
 /// Null unless the name ends in .gz or .zst.
 inline std::unique_ptr<arrow::util::Codec> codec_for(const fs::path& path) {
   if (path.extension() != ".gz" && path.extension() != ".zst") return nullptr;
-  return checked(arrow::util::Codec::Create(path.extension() == ".gz" ? arrow::Compression::GZIP : arrow::Compression::ZSTD), path);
+  return checked(arrow::util::Codec::Create(path.extension() == ".gz" ? arrow::Compression::GZIP
+                                                                      : arrow::Compression::ZSTD),
+                 path);
 }
 
 class text_input {
@@ -31,7 +33,8 @@ class text_input {
     }
     if (!encoding.empty()) {
       iconv_t converter = ::iconv_open("UTF-8", encoding.c_str());
-      if (reinterpret_cast<std::intptr_t>(converter) == -1) fail({"iconv knows no encoding ", in_quotes(encoding)});
+      if (reinterpret_cast<std::intptr_t>(converter) == -1)
+        fail({"iconv knows no encoding ", in_quotes(encoding)});
       converter_.reset(converter);
     }
   }
@@ -58,8 +61,10 @@ class text_input {
     char* room = into.extend(wanted);
     std::size_t got = 0;
     while (got < wanted && !exhausted_) {
-      const std::size_t size = inflated_ ? static_cast<std::size_t>(checked(inflated_->Read(static_cast<std::int64_t>(wanted - got), room + got), path_))
-                                         : file_->read(room + got, wanted - got);
+      const std::size_t size =
+          inflated_ ? static_cast<std::size_t>(checked(
+                          inflated_->Read(static_cast<std::int64_t>(wanted - got), room + got), path_))
+                    : file_->read(room + got, wanted - got);
       exhausted_ = size == 0;
       got += size;
     }
@@ -73,7 +78,8 @@ class text_input {
     std::size_t room = 4 * left + 16;
     char* to = into.extend(room);
     while (::iconv(converter_.get(), &from, &left, &to, &room) == static_cast<std::size_t>(-1)) {
-      if (errno == E2BIG || room == 0) fail({path_.native(), ": the text grows too much on conversion to UTF-8"});
+      if (errno == E2BIG || room == 0)
+        fail({path_.native(), ": the text grows too much on conversion to UTF-8"});
       if (errno == EINVAL && !exhausted_) break;  // the rest of this character is in the next read
       *to++ = '\xff';
       --room;

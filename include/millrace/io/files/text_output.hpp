@@ -9,7 +9,10 @@ namespace millrace::detail {
 /// A text file that threads fill in input order. A name that ends in .gz or .zst compresses it.
 class text_output {
  public:
-  explicit text_output(const fs::path& path) : file_(path), codec_(codec_for(path)), stream_(std::make_shared<file_output_stream>(file_.contents())) {
+  explicit text_output(const fs::path& path)
+      : file_(path),
+        codec_(codec_for(path)),
+        stream_(std::make_shared<file_output_stream>(file_.contents())) {
     if (codec_) stream_ = checked(arrow::io::CompressedOutputStream::Make(codec_.get(), stream_), path);
   }
 

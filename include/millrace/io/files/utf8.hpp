@@ -6,7 +6,9 @@
 
 namespace millrace::detail {
 
-inline bool is_utf8(std::string_view bytes) { return bytes.empty() || simdjson::validate_utf8(bytes.data(), bytes.size()); }
+inline bool is_utf8(std::string_view bytes) {
+  return bytes.empty() || simdjson::validate_utf8(bytes.data(), bytes.size());
+}
 
 inline bool is_ascii(std::string_view bytes) {
   std::uint64_t bits = 0;

@@ -17,14 +17,21 @@ inline std::string explain(misread problem, const data_type& type) {
   const message name = name_of(type);
   switch (problem) {
     case misread::empty:
-      return type.is(kind::boolean) ? "is empty; if that means false, as in Salesforce exports, pass blank_is_false()"
-                                    : "is empty or null, but the field is not a std::optional";
+      return type.is(kind::boolean)
+                 ? "is empty; if that means false, as in Salesforce exports, pass blank_is_false()"
+                 : "is empty or null, but the field is not a std::optional";
     case misread::out_of_range: return joined({"does not fit ", name.view()});
-    case misread::inexact: return joined({type.is(kind::date) ? "has a time of day, which would be lost in a " : "has digits that would be lost in ", name.view()});
+    case misread::inexact:
+      return joined({type.is(kind::date) ? "has a time of day, which would be lost in a "
+                                         : "has digits that would be lost in ",
+                     name.view()});
     case misread::ambiguous:
       return type.is_time() ? "could have the day or the month first; pass date_order::dmy or date_order::mdy"
-                            : "could be a fraction or have a thousands separator; pass decimal_point('.') or decimal_point(',')";
-    default: return joined({"is not a ", type.is_number() ? "number" : name.view(), type.is_time() ? " such as 2025-03-04, with a four-digit year" : ""});
+                            : "could be a fraction or have a thousands separator; pass decimal_point('.') or "
+                              "decimal_point(',')";
+    default:
+      return joined({"is not a ", type.is_number() ? "number" : name.view(),
+                     type.is_time() ? " such as 2025-03-04, with a four-digit year" : ""});
   }
 }
 
@@ -33,7 +40,8 @@ template <class Cell>
 misread to_exact_cell(const scanned_number& number, const data_type& type, Cell& cell) {
   if (!number.valid) return misread::malformed;
   const int128 units = number.units(type.shape.scale);
-  if (!fits_digits(units, type.shape.precision) || __builtin_add_overflow(units, 0, &cell)) return misread::out_of_range;
+  if (!fits_digits(units, type.shape.precision) || __builtin_add_overflow(units, 0, &cell))
+    return misread::out_of_range;
   return number.is_exact_at(type.shape.scale) ? misread::none : misread::inexact;
 }
 
@@ -41,7 +49,10 @@ class value_parser {
  public:
   /// `commas_may_be_points`: the file is of a kind that locales with a decimal comma write.
   value_parser(const text_settings& settings, const data_type& type, bool commas_may_be_points)
-      : type_(type), order_(settings.order), point_(settings.decimal_point), dots_may_group_(commas_may_be_points) {}
+      : type_(type),
+        order_(settings.order),
+        point_(settings.decimal_point),
+        dots_may_group_(commas_may_be_points) {}
 
   /// `source` is not empty.
   template <class Cell>
@@ -53,7 +64,8 @@ class value_parser {
     } else if constexpr (type_of<Cell>.is_time()) {
       const parsed_time time = parse_time(trimmed(source), order_);
       cell = std::chrono::floor<typename Cell::duration>(time.value);
-      if (time.result == parsed_time::outcome::valid) return cell == time.value ? misread::none : misread::inexact;
+      if (time.result == parsed_time::outcome::valid)
+        return cell == time.value ? misread::none : misread::inexact;
       return time.result == parsed_time::outcome::ambiguous ? misread::ambiguous : misread::malformed;
     } else {
       return parse_plain_number(source, cell) ? misread::none : parse_any_number(trimmed(source), cell);
@@ -61,7 +73,9 @@ class value_parser {
   }
 
  private:
-  bool dot_is_point(std::size_t places) const { return point_ == '.' || (point_ == 0 && (!dots_may_group_ || places != 3)); }
+  bool dot_is_point(std::size_t places) const {
+    return point_ == '.' || (point_ == 0 && (!dots_may_group_ || places != 3));
+  }
 
   /// The common case: a sign, digits and perhaps a point. False leaves the verdict to parse_any_number.
   template <class Cell>
@@ -78,7 +92,8 @@ class value_parser {
       std::int64_t digits = 0;
       const auto take_digits = [&] {
         const char* first = at;
-        for (; at != end && static_cast<unsigned char>(*at - '0') < 10; ++at) digits = digits * 10 + (*at - '0');
+        for (; at != end && static_cast<unsigned char>(*at - '0') < 10; ++at)
+          digits = digits * 10 + (*at - '0');
         return static_cast<int>(at - first);
       };
       const int whole = take_digits();
@@ -88,7 +103,8 @@ class value_parser {
         places = take_digits();
         if (!dot_is_point(static_cast<std::size_t>(places))) return false;
       }
-      if (at != end || whole == 0 || places > type_.shape.scale || whole > type_.shape.whole_digits()) return false;
+      if (at != end || whole == 0 || places > type_.shape.scale || whole > type_.shape.whole_digits())
+        return false;
       return !__builtin_mul_overflow(negative ? -digits : digits, ten_to(type_.shape.scale - places), &cell);
     }
   }
@@ -131,7 +147,9 @@ class value_parser {
         return true;
       };
       // No-break spaces, the apostrophes of Switzerland and the true minus sign.
-      if (!(take("\u00a0", ' ') || take("\u202f", ' ') || take("'", ' ') || take("\u2019", ' ') || take("\u2212", '-'))) take(rest.substr(0, 1), rest[0]);
+      if (!(take("\u00a0", ' ') || take("\u202f", ' ') || take("'", ' ') || take("\u2019", ' ')
+            || take("\u2212", '-')))
+        take(rest.substr(0, 1), rest[0]);
     }
     std::string_view body = number;
     if (body.starts_with('-')) out = "-";
@@ -148,7 +166,9 @@ class value_parser {
       }
     }
     const std::string_view whole = body.substr(0, body.find(point == 0 ? '.' : point));
-    if (const std::size_t gap = whole.find_first_of("., "); gap != std::string_view::npos && !is_grouped(whole, whole[gap])) return misread::malformed;
+    if (const std::size_t gap = whole.find_first_of("., ");
+        gap != std::string_view::npos && !is_grouped(whole, whole[gap]))
+      return misread::malformed;
     for (const char letter : whole) {
       if (letter != '.' && letter != ',' && letter != ' ') out += letter;
     }

@@ -33,11 +33,13 @@ class storage final : public batch_source, public batch_target {
       }
       return true;
     };
-    step.run().threads().scan(claim, [&](lane& here) { decoder(spaces[here], request, settings_, handler, here).run(); });
+    step.run().threads().scan(
+        claim, [&](lane& here) { decoder(spaces[here], request, settings_, handler, here).run(); });
 
     std::size_t empty_rows = 0;
     for (std::size_t thread = 0; thread < spaces.size(); ++thread) empty_rows += spaces[thread].empty_rows;
-    if (empty_rows > 0) step.note(fmt::format("skipped {} empty row{}", empty_rows, empty_rows == 1 ? "" : "s"));
+    if (empty_rows > 0)
+      step.note(fmt::format("skipped {} empty row{}", empty_rows, empty_rows == 1 ? "" : "s"));
     handler.stage();
   }
 
@@ -55,7 +57,8 @@ class storage final : public batch_source, public batch_target {
 
 }  // namespace csv
 
-MILLRACE_DEFINE stored_file<void> csv_storage(const std::filesystem::path& path, const text_settings& settings) {
+MILLRACE_DEFINE stored_file<void> csv_storage(const std::filesystem::path& path,
+                                              const text_settings& settings) {
   const auto both_ways = std::make_shared<csv::storage>(path, settings);
   return {{both_ways}, both_ways};
 }

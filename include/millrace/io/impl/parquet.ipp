@@ -56,7 +56,9 @@ class storage final : public batch_source, public batch_target {
   }
 
   void scan(node& step, const scan_request& request) const override {
-    if (fs::exists(path_ / "_delta_log")) fail({path_.native(), " is a Delta table, whose folder also holds removed rows; read it through a lake"});
+    if (fs::exists(path_ / "_delta_log"))
+      fail({path_.native(),
+            " is a Delta table, whose folder also holds removed rows; read it through a lake"});
     const std::vector<fs::path> paths = files_named_by(path_);
     const auto open = [&](std::size_t i) -> std::shared_ptr<const file_reader> {
       auto reader = std::make_shared<file_reader>(paths[i]);

@@ -71,13 +71,17 @@ template <class Physical, class Cell>
 class page_cursor final : public column_cursor {
  public:
   page_cursor(const column& field, std::shared_ptr<parquet::ColumnReader> reader)
-      : column_cursor(sizeof(Cell)), field_(field), reader_(std::move(reader)), convert_(*reader_->descr(), field.type) {}
+      : column_cursor(sizeof(Cell)),
+        field_(field),
+        reader_(std::move(reader)),
+        convert_(*reader_->descr(), field.type) {}
 
  private:
   std::size_t decode(std::int64_t row) override {
     auto& reader = static_cast<parquet::TypedColumnReader<Physical>&>(*reader_);
     std::int64_t present = 0;
-    const auto rows = static_cast<std::size_t>(reader.ReadBatch(batch_rows, levels_, nullptr, values_, &present));
+    const auto rows =
+        static_cast<std::size_t>(reader.ReadBatch(batch_rows, levels_, nullptr, values_, &present));
     const auto count = static_cast<std::size_t>(present);
     if (rows == 0) fail_at(row, field_.name, "the column ends before its row group does");
 
@@ -90,12 +94,14 @@ class page_cursor final : public column_cursor {
     for (std::size_t i = 0, taken = 0; i < rows; ++i) {
       valid_[i] = count == rows || levels_[i] != 0;
       if (both(taken == bad, valid_[i])) [[unlikely]] {
-        fail_at(row + static_cast<std::int64_t>(i), field_.name, joined({convert_.display(values_[bad]), " does not fit ", name_of(field_.type).view()}));
+        fail_at(row + static_cast<std::int64_t>(i), field_.name,
+                joined({convert_.display(values_[bad]), " does not fit ", name_of(field_.type).view()}));
       }
       spread_[i] = dense_[taken];
       taken += valid_[i];
     }
-    if (!field_.type.nullable) fail_at(row + (std::find(valid_, valid_ + rows, false) - valid_), field_.name, null_in_plain_field);
+    if (!field_.type.nullable)
+      fail_at(row + (std::find(valid_, valid_ + rows, false) - valid_), field_.name, null_in_plain_field);
     run_ = {spread_, valid_};
     return rows;
   }
@@ -110,7 +116,8 @@ class page_cursor final : public column_cursor {
   bool valid_[batch_rows];
 };
 
-inline std::unique_ptr<column_cursor> cursor_over(const column& field, const std::shared_ptr<parquet::ColumnReader>& reader) {
+inline std::unique_ptr<column_cursor> cursor_over(const column& field,
+                                                  const std::shared_ptr<parquet::ColumnReader>& reader) {
   return visit_physical_type(reader->type(), [&]<class Physical>(Physical) {
     return visit_cell_type(field.type, [&]<class Cell>(Cell) -> std::unique_ptr<column_cursor> {
       if constexpr (converts_to<typename Physical::c_type, Cell>) {

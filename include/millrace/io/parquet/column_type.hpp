@@ -12,7 +12,9 @@ namespace millrace::detail::pq {
 inline data_type type_of_column(const parquet::ColumnDescriptor& stored) {
   const parquet::LogicalType& logical = *stored.logical_type();
   if (logical.is_decimal()) {
-    return stored.type_precision() <= max_precision ? decimal_type({stored.type_precision(), stored.type_scale()}) : data_type{};
+    return stored.type_precision() <= max_precision
+               ? decimal_type({stored.type_precision(), stored.type_scale()})
+               : data_type{};
   }
   if (logical.is_int()) {
     const auto& integer = static_cast<const parquet::IntLogicalType&>(logical);
@@ -21,7 +23,8 @@ inline data_type type_of_column(const parquet::ColumnDescriptor& stored) {
   if (logical.is_date()) return {kind::date};
   if (logical.is_timestamp()) return {kind::datetime};
   if (logical.is_string() || logical.is_enum() || logical.is_JSON()) return {kind::text};
-  if (!logical.is_none() && !logical.is_null() && logical.type() != parquet::LogicalType::Type::UNDEFINED) return {};
+  if (!logical.is_none() && !logical.is_null() && logical.type() != parquet::LogicalType::Type::UNDEFINED)
+    return {};
   switch (stored.physical_type()) {
     case parquet::Type::BOOLEAN: return {kind::boolean};
     case parquet::Type::INT32: return integer_type(32);
@@ -35,16 +38,20 @@ inline data_type type_of_column(const parquet::ColumnDescriptor& stored) {
 
 /// Whether a field can take a stored column. Exact numbers may narrow, as each value is checked.
 constexpr bool is_readable_as(data_type stored, data_type field) {
-  return widens(stored, field) || (stored.is_exact() && field.is_exact()) || (stored.is_integer() && field.is(kind::float64));
+  return widens(stored, field) || (stored.is_exact() && field.is_exact())
+         || (stored.is_integer() && field.is(kind::float64));
 }
 
 inline parquet::schema::NodePtr node_for(const column& source) {
   using parquet::LogicalType;
   using parquet::Type;
   const data_type& type = source.type;
-  const auto node = [&](Type::type physical, const std::shared_ptr<const LogicalType>& logical = LogicalType::None(), int length = -1) {
+  const auto node = [&](Type::type physical,
+                        const std::shared_ptr<const LogicalType>& logical = LogicalType::None(),
+                        int length = -1) {
     const auto repetition = type.nullable ? parquet::Repetition::OPTIONAL : parquet::Repetition::REQUIRED;
-    return parquet::schema::PrimitiveNode::Make(std::string(source.name), repetition, logical, physical, length);
+    return parquet::schema::PrimitiveNode::Make(std::string(source.name), repetition, logical, physical,
+                                                length);
   };
   switch (type.id) {
     case kind::boolean: return node(Type::BOOLEAN);
@@ -52,13 +59,17 @@ inline parquet::schema::NodePtr node_for(const column& source) {
     case kind::float64: return node(Type::DOUBLE);
     case kind::text: return node(Type::BYTE_ARRAY, LogicalType::String());
     case kind::date: return node(Type::INT32, LogicalType::Date());
-    case kind::datetime: return node(Type::INT64, LogicalType::Timestamp(true, LogicalType::TimeUnit::MICROS));
+    case kind::datetime:
+      return node(Type::INT64, LogicalType::Timestamp(true, LogicalType::TimeUnit::MICROS));
     case kind::decimal: {
       const auto logical = LogicalType::Decimal(type.shape.precision, type.shape.scale);
-      if (type.shape.precision > max_narrow_precision) return node(Type::FIXED_LEN_BYTE_ARRAY, logical, sizeof(int128));
+      if (type.shape.precision > max_narrow_precision)
+        return node(Type::FIXED_LEN_BYTE_ARRAY, logical, sizeof(int128));
       return node(type.shape.precision > 9 ? Type::INT64 : Type::INT32, logical);
     }
-    default: return node(type.integer_bits() > 32 ? Type::INT64 : Type::INT32, LogicalType::Int(type.integer_bits(), type.is_signed_integer()));
+    default:
+      return node(type.integer_bits() > 32 ? Type::INT64 : Type::INT32,
+                  LogicalType::Int(type.integer_bits(), type.is_signed_integer()));
   }
 }
 

@@ -7,7 +7,8 @@
 namespace millrace::detail::pq {
 
 template <class Value>
-concept byte_string = std::same_as<Value, parquet::ByteArray> || std::same_as<Value, parquet::FixedLenByteArray>;
+concept byte_string =
+    std::same_as<Value, parquet::ByteArray> || std::same_as<Value, parquet::FixedLenByteArray>;
 
 template <class Value>
 concept whole_number = std::same_as<Value, std::int32_t> || std::same_as<Value, std::int64_t>;
@@ -17,7 +18,8 @@ concept exact_cell = integer<Cell> || std::same_as<Cell, int128>;
 
 /// The pairs that is_readable_as can allow; no code is made for the rest.
 template <class Value, class Cell>
-concept converts_to = (std::same_as<Value, bool> && std::same_as<Cell, bool>) || (std::floating_point<Value> && std::floating_point<Cell>)
+concept converts_to = (std::same_as<Value, bool> && std::same_as<Cell, bool>)
+                      || (std::floating_point<Value> && std::floating_point<Cell>)
                       || (whole_number<Value> && !std::same_as<Cell, bool> && !std::same_as<Cell, text>)
                       || (byte_string<Value> && (exact_cell<Cell> || std::same_as<Cell, text>))
                       || (std::same_as<Value, parquet::Int96> && std::same_as<Cell, datetime>);
@@ -25,8 +27,11 @@ concept converts_to = (std::same_as<Value, bool> && std::same_as<Cell, bool>) ||
 class conversion {
  public:
   conversion(const parquet::ColumnDescriptor& stored, const data_type& field)
-      : from_(type_of_column(stored)), to_(field), length_(static_cast<std::size_t>(std::max(stored.type_length(), 0))) {
-    if (stored.logical_type()->is_timestamp()) unit_ = static_cast<const parquet::TimestampLogicalType&>(*stored.logical_type()).time_unit();
+      : from_(type_of_column(stored)),
+        to_(field),
+        length_(static_cast<std::size_t>(std::max(stored.type_length(), 0))) {
+    if (stored.logical_type()->is_timestamp())
+      unit_ = static_cast<const parquet::TimestampLogicalType&>(*stored.logical_type()).time_unit();
   }
 
   /// Converts values and returns the first that does not fit, or `count`.
@@ -34,11 +39,14 @@ class conversion {
     requires converts_to<Value, Cell>
   std::size_t operator()(const Value* values, std::size_t count, Cell* cells) const {
     if constexpr (whole_number<Value> && std::same_as<Cell, std::int64_t>) {
-      if (from_.shape.scale == to_.shape.scale && (from_.is_signed_integer() || from_.is(kind::decimal)) && copy_units(values, count, cells)) return count;
+      if (from_.shape.scale == to_.shape.scale && (from_.is_signed_integer() || from_.is(kind::decimal))
+          && copy_units(values, count, cells))
+        return count;
     }
     const conversion local = *this;  // the cells cannot alias a copy
     for (std::size_t i = 0; i < count; ++i) {
-      if (!local.convert(values[i], cells[i])) [[unlikely]] return i;
+      if (!local.convert(values[i], cells[i])) [[unlikely]]
+        return i;
     }
     return count;
   }
@@ -57,7 +65,8 @@ class conversion {
   /// The common case, in a loop without branches.
   template <class Value>
   bool copy_units(const Value* values, std::size_t count, std::int64_t* cells) const {
-    const auto highest = static_cast<std::uint64_t>(to_.is(kind::decimal) ? ten_to(to_.shape.precision) - 1 : 0);
+    const auto highest =
+        static_cast<std::uint64_t>(to_.is(kind::decimal) ? ten_to(to_.shape.precision) - 1 : 0);
     std::uint64_t widest = 0;
     for (std::size_t i = 0; i < count; ++i) {
       cells[i] = values[i];
@@ -66,13 +75,19 @@ class conversion {
     return !to_.is(kind::decimal) || widest <= 2 * highest;
   }
 
-  std::string_view bytes(const parquet::ByteArray& value) const { return {reinterpret_cast<const char*>(value.ptr), value.len}; }
-  std::string_view bytes(const parquet::FixedLenByteArray& value) const { return {reinterpret_cast<const char*>(value.ptr), length_}; }
+  std::string_view bytes(const parquet::ByteArray& value) const {
+    return {reinterpret_cast<const char*>(value.ptr), value.len};
+  }
+  std::string_view bytes(const parquet::FixedLenByteArray& value) const {
+    return {reinterpret_cast<const char*>(value.ptr), length_};
+  }
 
   template <class Value>
   int128 units(const Value& value) const {
     if constexpr (whole_number<Value>) {
-      return from_.is_integer() && !from_.is_signed_integer() ? int128{static_cast<std::make_unsigned_t<Value>>(value)} : int128{value};
+      return from_.is_integer() && !from_.is_signed_integer()
+                 ? int128{static_cast<std::make_unsigned_t<Value>>(value)}
+                 : int128{value};
     } else {
       const std::string_view big_endian = bytes(value);
       int128 number = !big_endian.empty() && static_cast<signed char>(big_endian[0]) < 0 ? -1 : 0;
@@ -97,8 +112,10 @@ class conversion {
       cell = date(std::chrono::days(value));
     } else if constexpr (exact_cell<Cell>) {
       const scanned_number number{units(value), -from_.shape.scale, true};
-      const int128 scaled = from_.shape.scale == to_.shape.scale ? number.digits : number.units(to_.shape.scale);
-      return !__builtin_add_overflow(scaled, 0, &cell) && fits_digits(scaled, to_.shape.precision) && number.is_exact_at(to_.shape.scale);
+      const int128 scaled =
+          from_.shape.scale == to_.shape.scale ? number.digits : number.units(to_.shape.scale);
+      return !__builtin_add_overflow(scaled, 0, &cell) && fits_digits(scaled, to_.shape.precision)
+             && number.is_exact_at(to_.shape.scale);
     } else if constexpr (whole_number<Value>) {
       cell = static_cast<Cell>(units(value));
       return static_cast<int128>(cell) == units(value);

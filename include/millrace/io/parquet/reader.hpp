@@ -23,7 +23,8 @@ decltype(auto) in_file(const fs::path& path, const Work& work) {
 }
 
 inline std::string mismatch(std::string_view name, std::string_view type, const column& field) {
-  return joined({"column ", name, " is ", type, ", which field ", field.name, " (", name_of(field.type).view(), ") cannot hold"});
+  return joined({"column ", name, " is ", type, ", which field ", field.name, " (",
+                 name_of(field.type).view(), ") cannot hold"});
 }
 
 /// An open file. Threads may read its row groups at once.
@@ -35,7 +36,8 @@ class file_reader {
     properties_.set_page_checksum_verification(true);
     source_ = checked(arrow::io::ReadableFile::Open(path_), path_);
     reader_ = in_file(path_, [&] { return parquet::ParquetFileReader::Open(source_, properties_); });
-    for (int i = 0; i < schema().group_node()->field_count(); ++i) names_.push_back(schema().group_node()->field(i)->name());
+    for (int i = 0; i < schema().group_node()->field_count(); ++i)
+      names_.push_back(schema().group_node()->field(i)->name());
     first_rows_.push_back(0);
     for (int group = 0; group < reader_->metadata()->num_row_groups(); ++group) {
       first_rows_.push_back(first_rows_.back() + reader_->metadata()->RowGroup(group)->num_rows());
@@ -55,7 +57,8 @@ class file_reader {
 
   /// `columns` holds each field's place among names(), or no_column for a field that is null throughout.
   void bind(column_span fields, std::span<const std::size_t> columns) {
-    for (std::size_t i = 0; i < fields.size(); ++i) leaves_.push_back(columns[i] == no_column ? -1 : leaf_for(fields[i], columns[i]));
+    for (std::size_t i = 0; i < fields.size(); ++i)
+      leaves_.push_back(columns[i] == no_column ? -1 : leaf_for(fields[i], columns[i]));
   }
 
   /// Delivers one row group's wanted columns.
@@ -64,12 +67,16 @@ class file_reader {
     const auto reader = in_file(path_, [&] { return reader_->RowGroup(static_cast<int>(group)); });
     for (const std::size_t field : request.wanted) {
       const column& target = request.columns[field];
-      cursors.push_back(leaves_[field] < 0 ? null_cursor(target) : in_file(path_, [&] { return cursor_over(target, column_reader(*reader, leaves_[field])); }));
+      cursors.push_back(
+          leaves_[field] < 0
+              ? null_cursor(target)
+              : in_file(path_, [&] { return cursor_over(target, column_reader(*reader, leaves_[field])); }));
     }
     std::vector<column_view> views(cursors.size());
     for (std::int64_t row = first_rows_[group]; row < first_rows_[group + 1];) {
       std::size_t size = std::min(batch_rows, static_cast<std::size_t>(first_rows_[group + 1] - row));
-      for (const auto& cursor : cursors) size = std::min(size, in_file(path_, [&] { return cursor->ready(row); }));
+      for (const auto& cursor : cursors)
+        size = std::min(size, in_file(path_, [&] { return cursor->ready(row); }));
       for (std::size_t i = 0; i < cursors.size(); ++i) views[i] = cursors[i]->take(size);
       request.deliver({size, views}, here);
       row += static_cast<std::int64_t>(size);
@@ -82,14 +89,21 @@ class file_reader {
   std::shared_ptr<parquet::ColumnReader> column_reader(parquet::RowGroupReader& group, int leaf) const {
     const auto chunk = group.metadata()->ColumnChunk(leaf);
     // Early parquet-mr misstates a chunk's size, and only libparquet's own path allows for that.
-    const bool is_sized_wrongly = reader_->metadata()->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_816_FIXED_VERSION());
-    if (chunk->compression() != parquet::Compression::SNAPPY || chunk->crypto_metadata() || is_sized_wrongly) return group.Column(leaf);
+    const bool is_sized_wrongly = reader_->metadata()->writer_version().VersionLt(
+        parquet::ApplicationVersion::PARQUET_816_FIXED_VERSION());
+    if (chunk->compression() != parquet::Compression::SNAPPY || chunk->crypto_metadata() || is_sized_wrongly)
+      return group.Column(leaf);
     const bool has_dictionary = chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0;
-    const std::int64_t start = has_dictionary ? std::min(chunk->dictionary_page_offset(), chunk->data_page_offset()) : chunk->data_page_offset();
-    auto compressed = parquet::PageReader::Open(properties_.GetStream(source_, start, chunk->total_compressed_size()), chunk->num_values(),
-                                                parquet::Compression::UNCOMPRESSED, properties_, *schema().Column(leaf),
-                                                reader_->metadata()->writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION()));
-    return parquet::ColumnReader::Make(schema().Column(leaf), std::make_unique<snappy_pages>(std::move(compressed)));
+    const std::int64_t start = has_dictionary
+                                   ? std::min(chunk->dictionary_page_offset(), chunk->data_page_offset())
+                                   : chunk->data_page_offset();
+    auto compressed = parquet::PageReader::Open(
+        properties_.GetStream(source_, start, chunk->total_compressed_size()), chunk->num_values(),
+        parquet::Compression::UNCOMPRESSED, properties_, *schema().Column(leaf),
+        reader_->metadata()->writer_version().VersionLt(
+            parquet::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION()));
+    return parquet::ColumnReader::Make(schema().Column(leaf),
+                                       std::make_unique<snappy_pages>(std::move(compressed)));
   }
 
   int leaf_for(const column& field, std::size_t index) const {
@@ -116,7 +130,9 @@ class file_reader {
 };
 
 /// Scans files with a row group for a morsel. `open(i)` gives file i, bound to the request's fields.
-inline void scan_files(node& step, std::size_t count, function_ref<std::shared_ptr<const file_reader>(std::size_t)> open, const scan_request& request) {
+inline void scan_files(node& step, std::size_t count,
+                       function_ref<std::shared_ptr<const file_reader>(std::size_t)> open,
+                       const scan_request& request) {
   struct morsel {
     std::shared_ptr<const file_reader> file;
     std::size_t group = 0;
@@ -134,7 +150,8 @@ inline void scan_files(node& step, std::size_t count, function_ref<std::shared_p
     return true;
   };
   const std::size_t most = count == 1 ? next.file->group_count() : static_cast<std::size_t>(-1);
-  step.run().threads().scan(most, claim, [&](lane& here) { claimed[here].file->read(claimed[here].group, request, here); });
+  step.run().threads().scan(
+      most, claim, [&](lane& here) { claimed[here].file->read(claimed[here].group, request, here); });
 }
 
 }  // namespace millrace::detail::pq

@@ -39,7 +39,8 @@ class decoder {
   std::size_t take_bytes(std::size_t count) {
     if (static_cast<std::size_t>(in_end_ - in_) < count) fail_damaged();
     std::size_t number = 0;
-    for (std::size_t i = 0; i < count; ++i) number |= std::size_t{static_cast<unsigned char>(*in_++)} << 8 * i;
+    for (std::size_t i = 0; i < count; ++i)
+      number |= std::size_t{static_cast<unsigned char>(*in_++)} << 8 * i;
     return number;
   }
 
@@ -97,10 +98,12 @@ class decoder {
       if (size > static_cast<std::size_t>(in_end_ - in_)) fail_damaged();
       std::memcpy(out_, std::exchange(in_, in_ + size), size);
     } else {
-      const std::size_t offset = type == 1 ? (tag & 0xe0) << 3 | take_bytes(1) : take_bytes(type == 2 ? 2 : 4);
+      const std::size_t offset =
+          type == 1 ? (tag & 0xe0) << 3 | take_bytes(1) : take_bytes(type == 2 ? 2 : 4);
       if (offset == 0 || offset > static_cast<std::size_t>(out_ - start_)) fail_damaged();
       // A copy that overlaps itself repeats a pattern, which doubles with each step.
-      for (std::size_t done = 0; done < size; done += done + offset) std::memcpy(out_ + done, out_ - offset, std::min(done + offset, size - done));
+      for (std::size_t done = 0; done < size; done += done + offset)
+        std::memcpy(out_ + done, out_ - offset, std::min(done + offset, size - done));
     }
     out_ += size;
   }

@@ -30,7 +30,8 @@ class file_writer {
       visit_physical_type(column_writer.type(), [&]<class Physical>(Physical) {
         visit_cell_type(columns_[c].type, [&]<class Cell>(Cell) {
           if constexpr (converts_to<typename Physical::c_type, Cell>) {
-            write_column<Cell>(static_cast<parquet::TypedColumnWriter<Physical>&>(column_writer), rows.columns[c], rows.size, scratch);
+            write_column<Cell>(static_cast<parquet::TypedColumnWriter<Physical>&>(column_writer),
+                               rows.columns[c], rows.size, scratch);
           }
         });
       });
@@ -57,7 +58,8 @@ class file_writer {
     std::size_t values = 0;
     for (std::size_t i = 0; i < rows; ++i) {
       if (!cells.valid[i]) continue;
-      seen.set(hash_text(type.is(kind::text) ? cells.as<text>()[i] : text(cells.as<char>() + i * size, size)) % seen.size());
+      seen.set(hash_text(type.is(kind::text) ? cells.as<text>()[i] : text(cells.as<char>() + i * size, size))
+               % seen.size());
       ++values;
     }
     return 10 * seen.count() <= 9 * values;
@@ -66,14 +68,18 @@ class file_writer {
   void open(const batch& first) {
     parquet::schema::NodeVector nodes;
     parquet::WriterProperties::Builder properties;
-    properties.compression(parquet::Compression::SNAPPY)->data_pagesize(std::int64_t{256} << 10)->disable_write_page_index();
+    properties.compression(parquet::Compression::SNAPPY)
+        ->data_pagesize(std::int64_t{256} << 10)
+        ->disable_write_page_index();
     for (std::size_t c = 0; c < columns_.size(); ++c) {
       nodes.push_back(node_for(columns_[c]));
-      if (first.size > 0 && !repeats(first.columns[c], first.size, columns_[c].type)) properties.disable_dictionary(std::string(columns_[c].name));
+      if (first.size > 0 && !repeats(first.columns[c], first.size, columns_[c].type))
+        properties.disable_dictionary(std::string(columns_[c].name));
     }
     const auto root = parquet::schema::GroupNode::Make("schema", parquet::Repetition::REQUIRED, nodes);
     writer_ = parquet::ParquetFileWriter::Open(std::make_shared<file_output_stream>(target_),
-                                               std::static_pointer_cast<parquet::schema::GroupNode>(root), properties.build());
+                                               std::static_pointer_cast<parquet::schema::GroupNode>(root),
+                                               properties.build());
   }
 
   template <class Value, class Cell>
@@ -98,7 +104,8 @@ class file_writer {
   }
 
   template <class Cell, class Physical>
-  void write_column(parquet::TypedColumnWriter<Physical>& column_writer, const column_view& cells, std::size_t rows, arena& scratch) {
+  void write_column(parquet::TypedColumnWriter<Physical>& column_writer, const column_view& cells,
+                    std::size_t rows, arena& scratch) {
     using value = typename Physical::c_type;
     auto* values = scratch.array<value>(rows);
     auto* levels = scratch.array<std::int16_t>(rows);

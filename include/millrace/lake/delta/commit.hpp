@@ -10,7 +10,9 @@
 namespace millrace::detail::delta {
 
 inline std::int64_t now_in_milliseconds() {
-  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now()).time_since_epoch().count();
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now())
+      .time_since_epoch()
+      .count();
 }
 
 /// Makes `actions` the table's next version; false if another writer took that version first.
@@ -42,7 +44,8 @@ inline bool try_commit(const snapshot& base, std::span<const json> actions, func
   try {
     sync_folder(folder);
   } catch (const error& cause) {
-    fail({"version ", std::to_string(base.version() + 1), " is committed but may not survive a power cut: ", cause.what()});
+    fail({"version ", std::to_string(base.version() + 1),
+          " is committed but may not survive a power cut: ", cause.what()});
   }
   return true;
 }

@@ -19,10 +19,10 @@ struct type_name {
 };
 
 inline constexpr type_name type_names[] = {
-    {"boolean", {kind::boolean}},    {"byte", integer_type(8)},   {"short", integer_type(16)},
-    {"integer", integer_type(32)},   {"long", integer_type(64)},  {"float", {kind::float32}},
-    {"double", {kind::float64}},     {"string", {kind::text}},    {"date", {kind::date}},
-    {"timestamp", {kind::datetime}}, {"binary", {kind::text}},    {"timestamp_ntz", {kind::datetime}},
+    {"boolean", {kind::boolean}},    {"byte", integer_type(8)},  {"short", integer_type(16)},
+    {"integer", integer_type(32)},   {"long", integer_type(64)}, {"float", {kind::float32}},
+    {"double", {kind::float64}},     {"string", {kind::text}},   {"date", {kind::date}},
+    {"timestamp", {kind::datetime}}, {"binary", {kind::text}},   {"timestamp_ntz", {kind::datetime}},
 };
 
 /// Delta has no unsigned types, so they widen. Every field that we create is nullable.
@@ -47,9 +47,11 @@ inline data_type type_from(const json& spelling) {
   }
   text_reader reader(name);
   decimal_shape shape{};
-  if (!reader.take_word("decimal(") || reader.take_digits(2, shape.precision) == 0 || !reader.take(',')) return {};
+  if (!reader.take_word("decimal(") || reader.take_digits(2, shape.precision) == 0 || !reader.take(','))
+    return {};
   reader.take(' ');
-  const bool valid = reader.take_digits(2, shape.scale) > 0 && shape.precision >= std::max(shape.scale, 1) && shape.precision <= max_precision;
+  const bool valid = reader.take_digits(2, shape.scale) > 0 && shape.precision >= std::max(shape.scale, 1)
+                     && shape.precision <= max_precision;
   return valid ? decimal_type(shape) : data_type{};
 }
 
@@ -64,8 +66,8 @@ inline std::vector<field> parse_schema(const std::string& schema) {
   std::vector<field> fields;
   for (const json parsed = json::parse(schema); const json& each : parsed.at("fields")) {
     const json& type = each.at("type");
-    fields.push_back({each.at("name"), type_from(type).or_null(each.at("nullable")), type.is_string() ? type : type.at("type"),
-                      each.value("metadata", json::object())});
+    fields.push_back({each.at("name"), type_from(type).or_null(each.at("nullable")),
+                      type.is_string() ? type : type.at("type"), each.value("metadata", json::object())});
   }
   return fields;
 }
@@ -73,7 +75,10 @@ inline std::vector<field> parse_schema(const std::string& schema) {
 inline std::string format_schema(std::span<const field> fields) {
   json list = json::array();
   for (const field& each : fields) {
-    list.push_back({{"name", each.name}, {"type", each.spelling}, {"nullable", each.type.nullable}, {"metadata", each.metadata}});
+    list.push_back({{"name", each.name},
+                    {"type", each.spelling},
+                    {"nullable", each.type.nullable},
+                    {"metadata", each.metadata}});
   }
   return json{{"type", "struct"}, {"fields", list}}.dump();
 }
@@ -86,7 +91,8 @@ inline std::vector<std::string> names_of(std::span<const field> fields) {
 
 inline std::string lower_case(std::string_view name) {
   std::string lower(name);
-  for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
+  for (char& letter : lower)
+    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter | 0x20) : letter;
   return lower;
 }
 
@@ -95,12 +101,15 @@ inline std::vector<field> fields_for(column_span columns) {
   std::vector<field> fields;
   for (const column& each : columns) {
     if (each.name.empty() || each.name.find_first_of(" ,;{}()=\t\n") != std::string_view::npos) {
-      fail({"column ", in_quotes(each.name), ": a stored name is not empty and has no space, tab, line break or any of ,;{}()="});
+      fail({"column ", in_quotes(each.name),
+            ": a stored name is not empty and has no space, tab, line break or any of ,;{}()="});
     }
     for (const field& earlier : fields) {
-      if (lower_case(earlier.name) == lower_case(each.name)) fail({"columns ", earlier.name, " and ", each.name, " differ only by case"});
+      if (lower_case(earlier.name) == lower_case(each.name))
+        fail({"columns ", earlier.name, " and ", each.name, " differ only by case"});
     }
-    fields.push_back({std::string(each.name), stored_type(each.type), spelling_of_type(stored_type(each.type))});
+    fields.push_back(
+        {std::string(each.name), stored_type(each.type), spelling_of_type(stored_type(each.type))});
   }
   return fields;
 }

@@ -12,20 +12,25 @@ namespace millrace::detail::delta {
 
 inline constexpr std::string_view log_folder = "_delta_log";
 
-inline fs::path entry_path(const fs::path& table, std::int64_t version) { return table / log_folder / fmt::format("{:020}.json", version); }
+inline fs::path entry_path(const fs::path& table, std::int64_t version) {
+  return table / log_folder / fmt::format("{:020}.json", version);
+}
 
 /// A data file's path as the log spells it, a relative URI, made a path.
 inline fs::path data_path(const fs::path& table, std::string_view uri) {
   std::string decoded;
   for (std::size_t i = 0; i < uri.size(); ++i) {
     unsigned char byte = 0;
-    const bool escaped = uri[i] == '%' && i + 2 < uri.size() && std::from_chars(&uri[i + 1], &uri[i + 1] + 2, byte, 16).ptr == &uri[i + 1] + 2;
+    const bool escaped = uri[i] == '%' && i + 2 < uri.size()
+                         && std::from_chars(&uri[i + 1], &uri[i + 1] + 2, byte, 16).ptr == &uri[i + 1] + 2;
     decoded += escaped ? static_cast<char>(byte) : uri[i];
     i += escaped ? 2 : 0;
   }
   const fs::path relative = fs::path(decoded).lexically_normal();
-  if (relative.empty() || relative.is_absolute() || *relative.begin() == ".." || uri.find(":/") != std::string_view::npos) {
-    fail({table.native(), " refers to a file outside its folder, ", in_quotes(uri), ", which Millrace does not follow"});
+  if (relative.empty() || relative.is_absolute() || *relative.begin() == ".."
+      || uri.find(":/") != std::string_view::npos) {
+    fail({table.native(), " refers to a file outside its folder, ", in_quotes(uri),
+          ", which Millrace does not follow"});
   }
   return table / relative;
 }
@@ -60,12 +65,14 @@ class snapshot {
   }
 
   void require_readable() const {
-    if (!protocol_.is_object() || !metadata_.is_object()) fail({table_.native(), ": the log has no protocol or no metadata"});
+    if (!protocol_.is_object() || !metadata_.is_object())
+      fail({table_.native(), ": the log has no protocol or no metadata"});
     if (protocol_.value("minReaderVersion", 1) > 3) refuse("a reader version above 3");
     for (const json& feature : protocol_.value("readerFeatures", json())) {
       if (feature != "timestampNtz") refuse(feature.get<std::string>());
     }
-    if (const std::string mode = property("delta.columnMapping.mode"); !mode.empty() && mode != "none") refuse("columnMapping");
+    if (const std::string mode = property("delta.columnMapping.mode"); !mode.empty() && mode != "none")
+      refuse("columnMapping");
     if (!metadata_.value("partitionColumns", json()).empty()) refuse("partition columns");
   }
 
@@ -79,7 +86,9 @@ class snapshot {
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view feature) const { fail({table_.native(), " uses ", feature, ", which Millrace does not support"}); }
+  [[noreturn]] void refuse(std::string_view feature) const {
+    fail({table_.native(), " uses ", feature, ", which Millrace does not support"});
+  }
 
   std::int64_t latest_listed_version() const {
     std::int64_t latest = -1;
@@ -87,7 +96,8 @@ class snapshot {
     for (const fs::directory_entry& entry : fs::directory_iterator(table_ / log_folder)) {
       const std::string name = entry.path().filename();
       std::int64_t version = 0;
-      if (std::from_chars(name.data(), name.data() + name.size(), version).ptr == name.data() + 20) latest = std::max(latest, version);
+      if (std::from_chars(name.data(), name.data() + name.size(), version).ptr == name.data() + 20)
+        latest = std::max(latest, version);
     }
     return latest;
   }

@@ -24,7 +24,8 @@ inline std::vector<std::string> primary_key_of(const delta::snapshot& table) {
 }
 
 /// The actions that create the table, or that give a table made by another program its key.
-inline std::vector<delta::json> defining_actions(const delta::snapshot& table, std::string_view name, std::span<const delta::field> fields,
+inline std::vector<delta::json> defining_actions(const delta::snapshot& table, std::string_view name,
+                                                 std::span<const delta::field> fields,
                                                  const std::vector<std::string>& key) {
   using delta::json;
   if (!primary_key_of(table).empty()) return {};

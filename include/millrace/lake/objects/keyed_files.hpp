@@ -63,7 +63,9 @@ class keyed_files {
     std::vector<bool> losers;            // empty if there are none
 
     std::size_t sequence_of(std::size_t row) const {
-      return std::partition_point(runs.begin(), runs.end(), [&](const run& each) { return each.first_row <= row; })[-1].sequence;
+      return std::partition_point(runs.begin(), runs.end(),
+                                  [&](const run& each) { return each.first_row <= row; })[-1]
+          .sequence;
     }
   };
 
@@ -83,7 +85,8 @@ class keyed_files {
           if (!seen[here].insert(hashes[i][row]).second) found.push_back(hashes[i][row]);
         }
       }
-      if (!found.empty()) here.in_order([&repeated, found = std::move(found)] { repeated.insert(found.begin(), found.end()); });
+      if (!found.empty())
+        here.in_order([&repeated, found = std::move(found)] { repeated.insert(found.begin(), found.end()); });
     });
     return repeated;
   }
@@ -105,7 +108,8 @@ class keyed_files {
           if (is_new) continue;
           holder& winner = entry->second;
           if (winner.cells != rival.cells) {
-            fail({"two different rows have the key ", display_row(rows, i, columns_, key_), "; pass keep_last() to let the later one win"});
+            fail({"two different rows have the key ", display_row(rows, i, columns_, key_),
+                  "; pass keep_last() to let the later one win"});
           }
           // One thread wrote all of a morsel, and its files are read in order, so ties go to the rival.
           if (each.sequence_of(rival.row) >= winner.where->sequence_of(winner.row)) std::swap(winner, rival);

@@ -15,7 +15,8 @@ inline void scan_table(const delta::snapshot& table, node& step, const scan_requ
   for (std::size_t i = 0; i < request.columns.size(); ++i) {
     const delta::field& stored = table.fields()[matches.columns[i]];
     if (!stored.type || !pq::is_readable_as(stored.type, request.columns[i].type)) {
-      fail({pq::mismatch(stored.name, stored.type ? name_of(stored.type).view() : stored.spelling, request.columns[i])});
+      fail({pq::mismatch(stored.name, stored.type ? name_of(stored.type).view() : stored.spelling,
+                         request.columns[i])});
     }
   }
 
@@ -26,7 +27,9 @@ inline void scan_table(const delta::snapshot& table, node& step, const scan_requ
     std::vector<std::size_t> places;  // a file that is older than a field lacks it
     for (const std::size_t field : matches.columns) {
       const auto found = std::find(reader->names().begin(), reader->names().end(), names[field]);
-      places.push_back(found == reader->names().end() ? no_column : static_cast<std::size_t>(found - reader->names().begin()));
+      places.push_back(found == reader->names().end()
+                           ? no_column
+                           : static_cast<std::size_t>(found - reader->names().begin()));
     }
     reader->bind(request.columns, places);
     return reader;

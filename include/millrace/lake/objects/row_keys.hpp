@@ -7,7 +7,8 @@
 namespace millrace::detail::objects {
 
 /// Hashes each row's cells in the columns `key`.
-inline void hash_rows(const batch& rows, column_span columns, std::span<const std::size_t> key, std::uint64_t* hashes) {
+inline void hash_rows(const batch& rows, column_span columns, std::span<const std::size_t> key,
+                      std::uint64_t* hashes) {
   std::fill_n(hashes, rows.size, 0);
   for (const std::size_t c : key) {
     visit_cell_type(columns[c].type, [&]<class Cell>(Cell) {
@@ -23,9 +24,12 @@ inline void hash_rows(const batch& rows, column_span columns, std::span<const st
 }
 
 /// Bytes that are equal exactly when two rows' cells in the columns `chosen` are.
-inline std::string encode_row(const batch& rows, std::size_t row, column_span columns, std::span<const std::size_t> chosen) {
+inline std::string encode_row(const batch& rows, std::size_t row, column_span columns,
+                              std::span<const std::size_t> chosen) {
   std::string bytes;
-  const auto append = [&](const auto& value) { bytes.append(reinterpret_cast<const char*>(&value), sizeof value); };
+  const auto append = [&](const auto& value) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  };
   for (const std::size_t c : chosen) {
     append(rows.columns[c].valid[row]);
     if (!rows.columns[c].valid[row]) continue;
@@ -45,25 +49,20 @@ inline std::string encode_row(const batch& rows, std::size_t row, column_span co
 }
 
 /// Id = "a", Year = 2025
-inline std::string display_row(const batch& rows, std::size_t row, column_span columns, std::span<const std::size_t> chosen) {
+inline std::string display_row(const batch& rows, std::size_t row, column_span columns,
+                               std::span<const std::size_t> chosen) {
   std::string shown;
   for (const std::size_t c : chosen) {
     shown += joined({shown.empty() ? "" : ", ", columns[c].name, " = "});
-    shown += !rows.columns[c].valid[row] ? "null" : visit_cell_type(columns[c].type, [&]<class Cell>(Cell) {
-      const Cell cell = rows.columns[c].as<Cell>()[row];
-      if constexpr (std::same_as<Cell, text>) {
-        return in_quotes(cell);
-      } else {
-        char letters[max_cell_chars];
-        return std::string(letters, write_cell(letters, cell, columns[c].type));
-      }
-    });
+    const std::string cell = display_cell(rows.columns[c], row, columns[c].type);
+    shown += columns[c].type.is(kind::text) && rows.columns[c].valid[row] ? in_quotes(cell) : cell;
   }
   return shown;
 }
 
 /// The rows `chosen` of a batch, in `scratch`.
-inline batch take_rows(const batch& rows, std::span<const std::uint32_t> chosen, column_span columns, arena& scratch) {
+inline batch take_rows(const batch& rows, std::span<const std::uint32_t> chosen, column_span columns,
+                       arena& scratch) {
   auto* views = scratch.array<column_view>(columns.size());
   for (std::size_t c = 0; c < columns.size(); ++c) {
     visit_cell_type(columns[c].type, [&]<class Cell>(Cell) {

@@ -22,7 +22,10 @@ class staged_file {
   static constexpr std::size_t most_bytes = std::size_t{256} << 20;
 
   staged_file(const fs::path& table, column_span columns)
-      : columns_(columns), file_(file::create(table / fmt::format("part-{}.parquet", random_id()))), guard_(file_.path()), writer_(file_, columns) {}
+      : columns_(columns),
+        file_(file::create(table / fmt::format("part-{}.parquet", random_id()))),
+        guard_(file_.path()),
+        writer_(file_, columns) {}
 
   std::size_t rows() const { return writer_.rows(); }
   bool is_full() const { return rows() >= most_rows || file_.bytes_written() >= most_bytes; }
@@ -45,7 +48,8 @@ class staged_file {
       visit(rows, std::exchange(row, row + rows.size));
     };
     const std::vector<std::size_t> all = every_column(columns_);
-    for (std::size_t group = 0; group < reader.group_count(); ++group) reader.read(group, {columns_, all, deliver}, here);
+    for (std::size_t group = 0; group < reader.group_count(); ++group)
+      reader.read(group, {columns_, all, deliver}, here);
   }
 
   delta::json add_action() const {

@@ -21,7 +21,7 @@ class writer final : public batch_writer {
   }
 
   void write(const batch& rows, lane& here) override {
-        const arena::scope scope(here.scratch);
+    const arena::scope scope(here.scratch);
     const batch stored = mapping_.apply(rows, here.scratch);
     require_utf8(stored, mapping_.stored());
     files_.write(stored, here);
@@ -59,8 +59,13 @@ class writer final : public batch_writer {
   std::vector<delta::json> actions() const {
     const std::int64_t now = delta::now_in_milliseconds();
     std::vector<delta::json> all;
-    all.push_back({{"commitInfo", {{"timestamp", now}, {"operation", "WRITE"}, {"operationParameters", {{"mode", "Overwrite"}}}, {"engineInfo", "Millrace"}}}});
-    for (delta::json& action : defining_actions(table_, name_, mapping_.fields(), mapping_.key_names())) all.push_back(std::move(action));
+    all.push_back({{"commitInfo",
+                    {{"timestamp", now},
+                     {"operation", "WRITE"},
+                     {"operationParameters", {{"mode", "Overwrite"}}},
+                     {"engineInfo", "Millrace"}}}});
+    for (delta::json& action : defining_actions(table_, name_, mapping_.fields(), mapping_.key_names()))
+      all.push_back(std::move(action));
     for (const auto& [path, added] : table_.files()) {
       all.push_back({{"remove",
                       {{"path", path},

@@ -22,7 +22,8 @@ inline std::string with_commas(std::int64_t count) {
 inline std::string notes_of(const node_report& node) {
   std::string notes;
   if (node.unmatched > 0) notes = with_commas(node.unmatched) + " unmatched";
-  for (const std::string& key : node.unmatched_keys) notes += (&key == node.unmatched_keys.data() ? ", such as " : ", ") + key;
+  for (const std::string& key : node.unmatched_keys)
+    notes += (&key == node.unmatched_keys.data() ? ", such as " : ", ") + key;
   for (const std::string& note : node.notes) notes += (notes.empty() ? "" : "; ") + note;
   return notes;
 }
@@ -39,8 +40,8 @@ MILLRACE_DEFINE std::string format_as(const run_report& report) {
     cells.push_back(with_commas(node.rows_out));
     cells.push_back(notes_of(node));
   }
-  return fmt::format("{}{:.1f} ms on {} thread{}\n", format_grid(columns, cells), report.elapsed.count() * 1000, report.threads,
-                     report.threads == 1 ? "" : "s");
+  return fmt::format("{}{:.1f} ms on {} thread{}\n", format_grid(columns, cells),
+                     report.elapsed.count() * 1000, report.threads, report.threads == 1 ? "" : "s");
 }
 
 }  // namespace millrace

@@ -12,7 +12,8 @@ class node_error : public error {
   using error::error;
 };
 
-MILLRACE_DEFINE node::node(run_state& run, std::string_view label) : run_(run), label_(label), counts_(run.thread_count()) {}
+MILLRACE_DEFINE node::node(run_state& run, std::string_view label)
+    : run_(run), label_(label), counts_(run.thread_count()) {}
 MILLRACE_DEFINE node::~node() {}
 
 MILLRACE_DEFINE node& node::add_input(std::string_view label) {
@@ -75,11 +76,15 @@ MILLRACE_DEFINE std::int64_t node::report_to(run_report& report, std::size_t dep
 MILLRACE_DEFINE run_state::run_state(run_settings settings, bool stateful)
     : settings_(std::move(settings)),
       start_(std::chrono::steady_clock::now()),
-      scheduler_(settings_.threads > 0 ? settings_.threads : stateful ? 1 : available_cores()) {}
+      scheduler_(settings_.threads > 0 ? settings_.threads
+                 : stateful            ? 1
+                                       : available_cores()) {}
 
 MILLRACE_DEFINE run_state::~run_state() {}
 
-MILLRACE_DEFINE node& run_state::add_root(std::string_view label) { return *(root_ = &make<node>(*this, label)); }
+MILLRACE_DEFINE node& run_state::add_root(std::string_view label) {
+  return *(root_ = &make<node>(*this, label));
+}
 
 MILLRACE_DEFINE void*& run_state::slot_for(std::string_view key) {
   for (shared_object* each : shared_) {

@@ -12,7 +12,8 @@ MILLRACE_DEFINE column_span output_columns(run_state& run, column_span columns) 
     named[i].name = run.make<std::string>(joined({columns[i].qualifier, "_", columns[i].name}));
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (is_prefixed_on_output(named, i)) fail({"two columns would be written as ", named[i].name, "; rename or drop one"});
+    if (is_prefixed_on_output(named, i))
+      fail({"two columns would be written as ", named[i].name, "; rename or drop one"});
   }
   return named;
 }

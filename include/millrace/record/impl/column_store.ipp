@@ -4,7 +4,8 @@
 
 namespace millrace::detail {
 
-MILLRACE_DEFINE column_store::column_store(std::span<const std::size_t> cell_sizes) : cell_sizes_(cell_sizes) {}
+MILLRACE_DEFINE column_store::column_store(std::span<const std::size_t> cell_sizes)
+    : cell_sizes_(cell_sizes) {}
 
 MILLRACE_DEFINE column_store::column_store(const column_store& other)
     : cell_sizes_(other.cell_sizes_), columns_(other.columns_), size_(other.size_), heaps_(other.heaps_) {}
@@ -63,7 +64,8 @@ MILLRACE_DEFINE void column_store::append_with_text(const batch& rows, column_sp
     views[c] = rows.columns[c];
     if (!columns[c].type.is(kind::text)) continue;
     auto* cells = scratch.array<text>(rows.size);
-    for (std::size_t i = 0; i < rows.size; ++i) cells[i] = views[c].valid[i] ? memory.copy(views[c].as<text>()[i]) : text();
+    for (std::size_t i = 0; i < rows.size; ++i)
+      cells[i] = views[c].valid[i] ? memory.copy(views[c].as<text>()[i]) : text();
     views[c].cells = cells;
   }
   append({rows.size, {views, columns.size()}});
@@ -86,6 +88,8 @@ MILLRACE_DEFINE value_heap& column_store::heap() {
   return *own_heap_;
 }
 
-MILLRACE_DEFINE void column_store::adopt(std::shared_ptr<const value_heap> heap) { heaps_.push_back(std::move(heap)); }
+MILLRACE_DEFINE void column_store::adopt(std::shared_ptr<const value_heap> heap) {
+  heaps_.push_back(std::move(heap));
+}
 
 }  // namespace millrace::detail

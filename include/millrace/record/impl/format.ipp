@@ -23,6 +23,18 @@ inline std::size_t display_width(std::string_view cell) {
   return room - (fmt::formatted_size("{:{}}", cell, room) - cell.size());
 }
 
+MILLRACE_DEFINE std::string display_cell(const column_view& cells, std::size_t row, const data_type& type) {
+  if (!cells.valid[row]) return "null";
+  return visit_cell_type(type, [&]<class Cell>(Cell) {
+    if constexpr (std::same_as<Cell, text>) {
+      return std::string(cells.as<text>()[row]);
+    } else {
+      char letters[max_cell_chars];
+      return std::string(letters, write_cell(letters, cells.as<Cell>()[row], type));
+    }
+  });
+}
+
 MILLRACE_DEFINE std::string format_grid(column_span columns, std::span<const std::string> cells) {
   const std::size_t count = columns.size();
   plain_vector<std::size_t> widths(count);

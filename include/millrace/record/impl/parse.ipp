@@ -51,7 +51,8 @@ inline parsed_time take_date(text_reader& reader, std::optional<date_order> orde
   if (first.digits == 4) return from(first, second, third);
   const parsed_time day_first = from(third, second, first);
   const parsed_time month_first = from(third, first, second);
-  if (order && first.digits > 0 && second.digits > 0) return order == date_order::dmy ? day_first : month_first;
+  if (order && first.digits > 0 && second.digits > 0)
+    return order == date_order::dmy ? day_first : month_first;
   if (day_first.result != parsed_time::outcome::valid) return month_first;
   if (month_first.result != parsed_time::outcome::valid || first.number == second.number) return day_first;
   return {parsed_time::outcome::ambiguous};
@@ -63,7 +64,9 @@ inline std::optional<std::chrono::microseconds> take_time_of_day(text_reader& re
   int second = 0;
   std::chrono::microseconds fraction{};
   if (reader.take_digits(2, hour) == 0 || !reader.take(':') || reader.take_digits(2, minute) != 2) return {};
-  if (reader.take(':') && (reader.take_digits(2, second) != 2 || (reader.take_any(".,") && !reader.take_fraction(fraction)))) return {};
+  if (reader.take(':')
+      && (reader.take_digits(2, second) != 2 || (reader.take_any(".,") && !reader.take_fraction(fraction))))
+    return {};
   reader.take(' ');
   if (const bool afternoon = reader.take_word("PM"); afternoon || reader.take_word("AM")) {
     if (hour < 1 || hour > 12) return {};

@@ -15,7 +15,8 @@ MILLRACE_DEFINE pooled_text text_pool::share(std::string_view value) {
     }
   };
   if (known_ >= slots_.size() / 4 && known_ < most_known) [[unlikely]] {
-    const auto old = std::exchange(slots_, plain_vector<pooled_text>(std::max<std::size_t>(256, 4 * slots_.size())));
+    const auto old =
+        std::exchange(slots_, plain_vector<pooled_text>(std::max<std::size_t>(256, 4 * slots_.size())));
     std::fill(slots_.begin(), slots_.end(), pooled_text{});
     for (const pooled_text each : old) {
       if (each.header != pooled_text::no_bytes) slot_for(each.view()) = each;

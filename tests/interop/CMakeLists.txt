@@ -1,0 +1,8 @@
+# Programs for the Python tests beside them, which compare Millrace with other implementations.
+add_executable(lake_tool EXCLUDE_FROM_ALL lake_tool.cpp)
+target_link_libraries(lake_tool PRIVATE millrace_everything millrace_warnings doctest::doctest)
+target_include_directories(lake_tool PRIVATE ..)
+target_compile_definitions(lake_tool PRIVATE DOCTEST_CONFIG_DISABLE)
+target_compile_options(lake_tool PRIVATE -O0)
+
+add_custom_target(interop DEPENDS lake_tool)

@@ -1,0 +1,56 @@
+#include <millrace/io/parquet.hpp>
+
+#include <thread>
+
+#include "support/files.hpp"
+
+namespace {
+
+struct Entry {
+  std::string Key;
+  int Value;
+  bool operator==(const Entry&) const = default;
+};
+
+std::vector<Entry> entries(int count, int keys) {
+  std::vector<Entry> rows;
+  for (int i = 0; i < count; ++i) rows.push_back({std::to_string(i % keys), i});
+  return rows;
+}
+
+}  // namespace
+
+TEST_CASE("a Parquet file keeps its order through several threads and row groups") {
+  const scratch_folder folder;
+  const std::vector<Entry> rows = entries(300'000, 500);
+  (input(rows) | output(parquet_file(folder / "a.parquet"))).run(threads(3));
+  CHECK(collect<Entry>(input(parquet_file<Entry>(folder / "a.parquet")), threads(3)) == rows);
+  CHECK(rows_of(input(parquet_file<Entry>(folder / "a.parquet")) | aggregate(by("Key"_col), "N"_col = count())
+                | aggregate(by("N"_col), "Keys"_col = count()))
+        == "600,500");
+}
+
+TEST_CASE("the last row wins whichever thread wrote it") {
+  const lake home = lake::temporary();
+  (input(entries(100'000, 30'000))
+   | output(home.dlo("T"), primary_key("Key"_col), write_mode::replace, keep_last()))
+      .run(threads(3));
+  CHECK(rows_of(input(home.dlo<Entry>("T")) | aggregate("N"_col = count(), "First"_col = min("Value"_col)))
+        == "30000,70000");
+}
+
+TEST_CASE("racing writers each commit a whole version") {
+  const lake home = lake::temporary();
+  std::vector<std::thread> writers;
+  for (int writer = 0; writer < 4; ++writer) {
+    writers.emplace_back([&home, writer] {
+      const auto job = input(entries(50, 50)) | transform("Value"_col = writer)
+                       | output(home.dlo("T"), primary_key("Key"_col), write_mode::replace);
+      for (int run = 0; run < 5; ++run) job.run();
+    });
+  }
+  for (std::thread& writer : writers) writer.join();
+  CHECK(entries_in(home.path() / "T__dll/_delta_log") == 20);
+  CHECK(rows_of(input(home.dlo<Entry>("T")) | aggregate(by("Value"_col), "N"_col = count()) | select("N"_col))
+        == "50");
+}
