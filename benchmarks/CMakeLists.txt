@@ -13,6 +13,9 @@ endfunction()
 
 add_benchmark(tutorial tutorial.cpp)
 
+file(GLOB node_sources CONFIGURE_DEPENDS nodes/*.cpp)
+add_benchmark(nodes ${node_sources})
+
 file(GLOB micro_sources CONFIGURE_DEPENDS micro/*.cpp)
 add_benchmark(micro ${micro_sources})
 target_link_libraries(bench_micro PRIVATE benchmark::benchmark_main)

@@ -5,7 +5,7 @@ import importlib
 import os
 import subprocess
 
-SUITES = ("tutorial", "micro", "compile_time")
+SUITES = {"tutorial": "tutorial", "nodes": "node_race", "micro": None, "compile_time": "compile_time"}
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
         if name == "micro":
             subprocess.run([race.PROGRAMS / "bench_micro", f"--benchmark_filter={arguments.only or '.'}"], check=True)
         else:
-            importlib.import_module(f"benchmarks.{name}").main(settings)
+            importlib.import_module(f"benchmarks.{SUITES[name]}").main(settings)
 
 
 main()

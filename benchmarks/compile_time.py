@@ -18,11 +18,14 @@ def tutorial(fields: int) -> str:
     return f"""
 #include <millrace/millrace.hpp>
 using namespace millrace;
-struct Opportunity {{ std::string Id; std::optional<std::string> AccountId; std::optional<decimal<18, 2>> Amount; {extra} }};
+struct Opportunity {{
+  std::string Id; std::optional<std::string> AccountId; std::optional<decimal<18, 2>> Amount; {extra}
+}};
 struct Account {{ std::string Id; std::optional<std::string> Industry; }};
 struct Out {{ std::optional<std::string> Industry; std::optional<decimal<38, 2>> Total; }};
 std::vector<Out> large_sales(const std::vector<Opportunity>& deals, const std::vector<Account>& accounts) {{
-  return collect<Out>(input(deals) | filter("Amount"_col > 30'000) | join(input(accounts), on("AccountId"_col == "Id"_col))
+  return collect<Out>(input(deals) | filter("Amount"_col > 30'000)
+                      | join(input(accounts), on("AccountId"_col == "Id"_col))
                       | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col)));
 }}
 """

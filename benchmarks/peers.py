@@ -36,9 +36,15 @@ class Peers:
         if pl.thread_pool_size() != threads:
             raise RuntimeError("POLARS_MAX_THREADS must be set before Polars is imported")
         self.duckdb = duckdb.connect(config={"threads": threads, "autoinstall_known_extensions": False})
-        self.datafusion = datafusion.SessionContext(datafusion.SessionConfig().with_target_partitions(threads))
+        self.datafusion = datafusion.SessionContext(
+            datafusion.SessionConfig(
+                {"datafusion.sql_parser.enable_ident_normalization": "false"}
+            ).with_target_partitions(threads)
+        )
         self.frames: dict[str, pl.LazyFrame] = {}
         self.threads = threads
+        self.rows = sum(pq.read_metadata(path).num_rows for path in folder.glob("*.parquet"))
+        self.duckdb.execute("SET TimeZone = 'UTC'")
         register = {"memory": self._load, "parquet": self._open_parquet, "csv": self._open_csv}[storage]
         for path in sorted(folder.glob("*.parquet")):
             register(path.stem, path)
@@ -48,7 +54,8 @@ class Peers:
         self.frames[name] = pl.read_parquet(path).rechunk().lazy()
         batches = pq.read_table(path).to_batches(max_chunksize=8192)
         shares = [batches[i :: self.threads] for i in range(min(self.threads, len(batches)))]
-        self.datafusion.register_record_batches(name, shares)
+        if shares:
+            self.datafusion.register_record_batches(name, shares)
 
     def _open_parquet(self, name: str, path: Path) -> None:
         self.duckdb.read_parquet(str(path)).create_view(name)

@@ -60,6 +60,11 @@ def contender(program: Path, folder: Path, threads: int) -> Iterator[Contender]:
         yield Contender(process)
 
 
+def uniform(stream: str) -> str:
+    """SQL for a repeatable fraction in [0, 1) for row i."""
+    return f"((hash('{stream}' || i) >> 11) / 9007199254740992)"
+
+
 def generate(name: str, tables: dict[str, str], csv_options: str | None = None) -> Path:
     """Writes each query's rows with DuckDB's default settings, unless the folder has just those already."""
     folder = BUILD / "data" / name
@@ -105,7 +110,7 @@ def race(us: Contender, sources: Sequence[str], peers: Peers, query: Query, roun
 
     timers: dict[str, list[Callable[[], float]]] = {s: [partial(us.ask, f"time {query.name}/{s}")] for s in sources}
     timers |= {name: [partial(timed, way) for way in ways] for name, ways in runs.items()}
-    return medians(timers, rounds)
+    return medians(timers, rounds if peers.rows > 100_000 else 10 * rounds)
 
 
 def print_header(subject: str) -> None:

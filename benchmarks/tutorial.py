@@ -6,14 +6,15 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.peers import Peers, Query, Storage
-from benchmarks.race import PROGRAMS, Settings, contender, generate, print_header, print_rows, race
+from benchmarks.race import PROGRAMS, Settings, contender, generate, print_header, print_rows, race, uniform
 
-INDUSTRIES = ["Agriculture", "Apparel", "Banking", "Biotechnology", "Chemicals", "Communications", "Construction", "Consulting", "Education", "Energy", "Finance", "Government", "Healthcare", "Hospitality", "Insurance", "Manufacturing", "Media", "Retail", "Technology", "Telecommunications"]
+INDUSTRIES = """Agriculture Apparel Banking Biotechnology Chemicals Communications Construction Consulting Education
+Energy Finance Government Healthcare Hospitality Insurance Manufacturing Media Retail Technology Telecommunications"""
 
 LARGE_SALES = Query(
     "large_sales",
-    """SELECT a."Industry", sum(o."Amount") AS "Total" FROM opportunity o JOIN account a ON o."AccountId" = a."Id"
-       WHERE o."Amount" > 30000 GROUP BY a."Industry" """,
+    """SELECT Industry, sum(Amount) FROM opportunity JOIN account ON AccountId = account.Id
+       WHERE Amount > 30000 GROUP BY Industry""",
     lambda t: (
         t["opportunity"]
         .filter(pl.col("Amount") > 30_000)
@@ -49,25 +50,21 @@ SHAPES = (
 )
 
 
-def uniform(stream: str) -> str:
-    """SQL for a repeatable fraction in [0, 1) for row i."""
-    return f"((hash('{stream}' || i) >> 11) / 9007199254740992)"
-
-
 def make_data(shape: Shape, rows: int) -> Path:
     accounts = max(1, round(rows * shape.accounts_per_row))
 
     def key(prefix: str, number: str) -> str:
         """Like a Salesforce id, it starts with a prefix that all share; the rest is unique and scrambled."""
         unique = f"lpad(hex(({number})::BIGINT * 2654435761 % 4294967296), 8, '0')"
-        return f"right('{prefix}Ec00' || left(md5(({number})::VARCHAR), {max(shape.key_length - 15, 0)}) || {unique}, {shape.key_length})"
+        filler = f"left(md5(({number})::VARCHAR), {max(shape.key_length - 15, 0)})"
+        return f"right('{prefix}Ec00' || {filler} || {unique}, {shape.key_length})"
 
     def nullable(stream: str, value: str) -> str:
         return f"CASE WHEN {uniform(stream)} >= {shape.nulls} THEN {value} END"
 
     account = f"floor(pow({uniform('account')}, {shape.skew}) * {accounts})::BIGINT"
     amount = f"({uniform('amount')} * {30_000 / (1 - shape.passing)})::DECIMAL(18, 2)"
-    industry = f"{INDUSTRIES}[1 + floor({uniform('industry')} * {len(INDUSTRIES)})::INT]"
+    industry = f"{INDUSTRIES.split()}[1 + floor({uniform('industry')} * {len(INDUSTRIES.split())})::INT]"
     tables = {
         "opportunity": f"SELECT {key('006', 'i')} AS Id, {nullable('no account', key('001', account))} AS AccountId,"
         f" {nullable('no amount', amount)} AS Amount FROM range({rows}) t(i)",

@@ -1,8 +1,10 @@
 # Defines Millrace's targets, alike for a checkout, FetchContent and an installed copy.
 #
 #   millrace::millrace   the core
+#   millrace::text       Unicode case, regular expressions, JSON and time zones
 #   millrace::io         CSV and Parquet
 #   millrace::lake       DLOs
+#   millrace::ai         predict
 #   millrace::compiled   link it too, and the untyped code of all of them is built once, not in every file
 
 function(millrace_add_interface name)
@@ -15,6 +17,8 @@ endfunction()
 function(millrace_find_packages component missing)
   set(needs_millrace Threads range-v3 fmt)
   set(needs_io Arrow Parquet simdjson Iconv)
+  set(needs_text simdjson re2 utf8proc)
+  set(needs_ai onnxruntime)
   set(needs_lake nlohmann_json)
   set(absent "")
   foreach(package IN LISTS needs_${component})
@@ -57,6 +61,17 @@ function(millrace_add_component component include_dir source_dir)
     millrace_add_interface(io millrace::millrace Parquet::parquet_${linkage} Arrow::arrow_${linkage}
                            simdjson::simdjson Iconv::Iconv)
     set(sources csv parquet)
+  elseif(component STREQUAL "text")
+    millrace_add_interface(text millrace::millrace simdjson::simdjson re2::re2 utf8proc::utf8proc)
+    target_compile_definitions(millrace_text INTERFACE MILLRACE_TEXT)
+    set(sources text)
+  elseif(component STREQUAL "ai")
+    millrace_add_interface(ai millrace::millrace onnxruntime::onnxruntime)
+    # Some packages keep the headers a few folders below where their target points.
+    get_target_property(hints onnxruntime::onnxruntime INTERFACE_INCLUDE_DIRECTORIES)
+    find_path(MILLRACE_ONNX_INCLUDE_DIR onnxruntime_cxx_api.h HINTS ${hints} PATH_SUFFIXES core/session REQUIRED)
+    target_include_directories(millrace_ai SYSTEM INTERFACE "${MILLRACE_ONNX_INCLUDE_DIR}")
+    set(sources ai)
   elseif(component STREQUAL "lake")
     millrace_add_interface(lake millrace::io nlohmann_json::nlohmann_json)
     set(sources lake)
@@ -68,7 +83,7 @@ endfunction()
 
 # Defines the core and each of `components`. Sets `problem` if one of them cannot be had.
 function(millrace_define_targets include_dir source_dir components problem)
-  set(known millrace io lake)
+  set(known millrace text io lake ai)
   set(wanted millrace ${components})
   list(REMOVE_ITEM wanted compiled)
   if(lake IN_LIST wanted)

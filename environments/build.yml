@@ -12,5 +12,8 @@ dependencies:
   - libparquet=25.0.0
   - simdjson=4.6.11
   - nlohmann_json=3.12.0
+  - re2=2025.11.05
+  - libutf8proc=2.11.3
+  - onnxruntime-cpp=1.24.2=*cpu
   - doctest=2.5.2
   - benchmark=1.9.5

@@ -10,3 +10,5 @@ dependencies:
   - pytest=9.1.1
   - ruff=0.16.9
   - mypy=1.20.0
+  - scikit-learn=1.9.1
+  - skl2onnx=1.20.0

@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../include/millrace"
 
 allowed=""
-for folder in record exec expr nodes io lake; do
+for folder in record exec expr nodes text io lake ai; do
   allowed+="${allowed:+|}$folder"
   if grep -rE '#include <millrace/' "$folder" | grep -vE "<millrace/($allowed)/"; then
     echo "$folder/ may include only $allowed" >&2
@@ -16,7 +16,8 @@ done
 for compiler in g++ clang++; do
   # shellcheck disable=SC2016
   find . -name '*.hpp' -printf '%P\0' | xargs -0 -n 1 -P "$(nproc)" sh -c 'echo "#include <millrace/$2>" |
-    "$0" -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror -I.. -isystem "$1" -xc++ -' \
+    "$0" -std=c++20 -fsyntax-only -Wall -Wextra -Wconversion -Werror -I.. -isystem "$1" -isystem "$1/onnxruntime/core/session" \
+    -xc++ -' \
     "$compiler" "${CMAKE_PREFIX_PATH%%:*}/include"
 done
 echo "headers: clean"

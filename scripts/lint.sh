@@ -6,8 +6,8 @@ sources() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
 if [[ ${1:-} == --fix ]]; then
   sources '*.[chi]pp' | xargs -0 clang-format -i
-  "$PEERS/ruff" format --quiet
-  exec "$PEERS/ruff" check --quiet --fix
+  "$PEERS/ruff" check --quiet --fix-only
+  exec "$PEERS/ruff" format --quiet
 fi
 
 sources '*.[chi]pp' | xargs -0 clang-format --dry-run --Werror

@@ -4,6 +4,14 @@
 #include <millrace/exec/impl/row_index.ipp>
 #include <millrace/exec/impl/row_store.ipp>
 #include <millrace/exec/impl/scheduler.ipp>
+#include <millrace/exec/impl/sort.ipp>
+#include <millrace/expr/impl/date_format.ipp>
+#include <millrace/expr/impl/date_math.ipp>
+#include <millrace/expr/impl/map_values.ipp>
+#include <millrace/expr/impl/math.ipp>
+#include <millrace/expr/impl/statistics.ipp>
+#include <millrace/expr/impl/text_edit.ipp>
+#include <millrace/expr/impl/text_search.ipp>
 #include <millrace/nodes/impl/plan_handle.ipp>
 #include <millrace/nodes/impl/report.ipp>
 #include <millrace/nodes/impl/run_state.ipp>

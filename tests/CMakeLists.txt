@@ -13,7 +13,7 @@ function(add_test_program name labels)
 endfunction()
 
 set(folders record exec expr nodes)
-foreach(component IN ITEMS io lake)
+foreach(component IN ITEMS text io lake)
   if(TARGET millrace::${component})
     list(APPEND folders ${component})
   endif()
@@ -29,6 +29,12 @@ add_test_program(threaded_tests unit-threaded ${threaded_sources})
 add_test_program(small_tests unit ${sources})
 target_compile_options(small_tests PRIVATE -O0)
 add_custom_target(unit_tests DEPENDS small_tests threaded_tests)
+
+# Sanitizers replace the allocator themselves.
+if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize")
+  add_test_program(allocation_tests unit nodes/prepare_allocation.cpp)
+  add_dependencies(unit_tests allocation_tests)
+endif()
 
 add_subdirectory(mistakes)
 if(TARGET millrace::lake)

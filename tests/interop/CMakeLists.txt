@@ -5,4 +5,8 @@ target_include_directories(lake_tool PRIVATE ..)
 target_compile_definitions(lake_tool PRIVATE DOCTEST_CONFIG_DISABLE)
 target_compile_options(lake_tool PRIVATE -O0)
 
-add_custom_target(interop DEPENDS lake_tool)
+add_executable(predict_tool EXCLUDE_FROM_ALL predict_tool.cpp)
+target_link_libraries(predict_tool PRIVATE millrace_everything millrace_warnings)
+target_compile_options(predict_tool PRIVATE -O0)
+
+add_custom_target(interop DEPENDS lake_tool predict_tool bench_nodes)

@@ -3,8 +3,9 @@ file(READ "${SOURCE}" source)
 string(REGEX MATCH "defined\\(${CASE}\\)\n *// ([^\n]*)" found "${source}")
 set(expected "millrace: ${CMAKE_MATCH_1}")
 
-list(TRANSFORM INCLUDES PREPEND -I)
-execute_process(COMMAND "${CXX}" -std=c++20 -fsyntax-only -DMILLRACE_COMPILED -D${CASE} ${INCLUDES} "${SOURCE}" ERROR_VARIABLE output)
+list(POP_FRONT INCLUDES own)
+list(TRANSFORM INCLUDES PREPEND -isystem)
+execute_process(COMMAND "${CXX}" -std=c++20 -fsyntax-only -DMILLRACE_COMPILED -D${CASE} "-I${own}" ${INCLUDES} "${SOURCE}" ERROR_VARIABLE output)
 
 string(REPLACE "\\\"" "\"" output "${output}")
 string(REGEX MATCHALL "error: " errors "${output}")

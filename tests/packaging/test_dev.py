@@ -52,7 +52,7 @@ def test_run_builds_only_when_needed_and_prints_only_the_program(tmp_path):
 @pytest.mark.parametrize("intact", [True, False])
 def test_micromamba_is_fetched_when_no_installer_is_on_the_path(tmp_path, intact):
     # A stand-in for the release: it makes an environment whose python is echo.
-    installer = b'#!/bin/sh\nmkdir -p "$4/bin" && printf \'#!/bin/sh\\necho "$@"\\n\' >"$4/bin/python" && chmod +x "$4/bin/python"\n'
+    installer = b'#!/bin/sh\nmkdir -p "$4/bin" && ln -s /bin/echo "$4/bin/python"\n'
     name = "micromamba-linux-" + {"x86_64": "64"}.get(platform.machine(), platform.machine())
     (tmp_path / name).write_bytes(installer)
     (tmp_path / f"{name}.sha256").write_text(hashlib.sha256(installer if intact else b"other").hexdigest())

@@ -2,7 +2,6 @@
 
 #include <millrace/lake/lake.hpp>
 
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -32,14 +31,6 @@ class scratch_folder {
  private:
   lake owner_ = lake::temporary();
 };
-
-/// A folder of other people's test files, which are not part of this project. Empty, and the test reports
-/// itself skipped, unless MILLRACE_PUBLIC_DATA says where they are.
-inline fs::path public_data(std::string_view name) {
-  const char* root = std::getenv("MILLRACE_PUBLIC_DATA");  // NOLINT(concurrency-mt-unsafe)
-  if (root == nullptr) MESSAGE("SKIPPED: MILLRACE_PUBLIC_DATA is not set");
-  return root == nullptr ? fs::path() : fs::path(root) / name;
-}
 
 /// Every storable type, at its extremes and null.
 struct Everything {

@@ -7,6 +7,8 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <filesystem>
 #include <random>
 #include <string>
 #include <vector>
@@ -64,6 +66,14 @@ std::string type_in(const Expression& /*formula*/) {
   constexpr detail::data_type type =
       detail::type_of<typename detail::bound_t<detail::record_schema<R>, Expression>::type>;
   return std::string(detail::name_of(type).view()) + (type.nullable ? "?" : "");
+}
+
+/// A folder of other people's test files, which are not part of this project. Empty, and the test reports
+/// itself skipped, unless MILLRACE_PUBLIC_DATA says where they are.
+inline std::filesystem::path public_data(std::string_view name) {
+  const char* root = std::getenv("MILLRACE_PUBLIC_DATA");  // NOLINT(concurrency-mt-unsafe)
+  if (root == nullptr) MESSAGE("SKIPPED: MILLRACE_PUBLIC_DATA is not set");
+  return root == nullptr ? std::filesystem::path() : std::filesystem::path(root) / name;
 }
 
 #define CHECK_FAILS(expression, part) \

@@ -24,6 +24,8 @@ inline constexpr bool is_memorable<tuple<T...>> = sizeof...(T) > 0 && sizeof...(
 template <class Key>
 class key_memo {
  public:
+  void retire() { resting_ = static_cast<std::size_t>(-1); }
+
   bool is_active() {
     if (resting_ > 0) --resting_;
     return resting_ == 0;

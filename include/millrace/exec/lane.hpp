@@ -11,6 +11,9 @@ class morsel_queue;
 /// Thrown to unwind a morsel whose turn will never come, because an earlier one failed.
 struct abandoned_morsel {};
 
+/// Thrown to end a scan at this morsel, because no more rows are wanted.
+struct enough_rows : abandoned_morsel {};
+
 /// One thread's place in a scan. A morsel is a slice of the input that one thread takes through the whole
 /// loop; morsels are numbered in input order.
 class lane {

@@ -63,6 +63,13 @@ class row_store {
     return static_cast<row_id>(segment * batch_rows + place);
   }
 
+  template <class Visit>
+  void for_each_id(const Visit& visit) const {
+    for (std::size_t s = 0; s < segments_.size(); ++s) {
+      for (std::size_t i = 0; i < segments_[s].size; ++i) visit(id_of(s, i));
+    }
+  }
+
   std::size_t row_size() const { return row_size_; }
   void* address_of(row_id id) const { return starts_[id / batch_rows] + id % batch_rows * row_size_; }
   template <class Row>

@@ -32,7 +32,9 @@ class scheduler {
   void scan(std::size_t morsels, work_step work);
 
   /// Calls `work(first, count, lane)` for each batch of [0, rows).
-  void scan_rows(std::size_t rows, function_ref<void(std::size_t, std::size_t, lane&)> work);
+  void scan_rows(std::size_t rows, function_ref<void(std::size_t, std::size_t, lane&)> work,
+                 std::size_t per_batch = batch_rows,
+                 std::size_t batches_per_morsel = morsel_rows / batch_rows);
 
  private:
   void scan(claim_step claim, work_step work, std::size_t threads, std::size_t morsels_alone);

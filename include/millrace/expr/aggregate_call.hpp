@@ -7,6 +7,7 @@
 //   result()                    the answer so far
 
 #include <millrace/expr/application.hpp>
+#include <millrace/record/fixed_string.hpp>
 
 namespace millrace::detail {
 
@@ -36,22 +37,50 @@ struct aggregate_function {
   static constexpr bool null_if_empty = true;
 };
 
+struct no_state {};
+
+template <class Function, class T, class R>
+auto state_for() {
+  if constexpr (requires { typename Function::template state<T, R>; }) {
+    return std::type_identity<typename Function::template state<T, R>>{};
+  } else {
+    return std::type_identity<no_state>{};
+  }
+}
+template <class Function, class T, class R>
+using state_of = typename decltype(state_for<Function, T, R>())::type;
+
+template <class Function, class T>
+constexpr auto call_result() {
+  if constexpr (requires { typename Function::template own_call_type<T>; }) {
+    return std::type_identity<typename Function::template own_call_type<T>>{};
+  } else {
+    return result_value<result_type<Function, T>, T>();
+  }
+}
+
+/// Whether a result costs as much as the rows that it covers.
+template <class Function>
+concept has_slow_result = requires { Function::slow_result; };
+
 /// `MayBeEmpty`: a group may have no rows at all.
 template <class Function, class Operand, bool MayBeEmpty>
 struct bound_aggregate {
   using input = typename Operand::type;
   static constexpr const data_type& result = result_type<Function, input>;
-  using plain_type = typename decltype(result_value<result, input>())::type;
+  using plain_type = typename decltype(call_result<Function, input>())::type;
   using type =
       maybe_if<plain_type, result.nullable || (Function::null_if_empty && (MayBeEmpty || is_maybe<input>))>;
-  using state = typename Function::template state<plain_t<input>, type>;
+  using function_type = Function;
+  using state = state_of<Function, plain_t<input>, type>;
   static constexpr expression_traits traits = Operand::traits;
 
+  [[no_unique_address]] Function function;
   Operand operand;
 
   template <class Context>
-  void prepare(Context& context) {
-    detail::prepare(operand, context);
+  void prime(Context& context) {
+    detail::prime(operand, context);
   }
 
   template <class Row>
@@ -61,16 +90,19 @@ struct bound_aggregate {
   }
 };
 
-template <class Schema, bool MayBeEmpty, class Function, class Operand>
+/// Any node takes plain aggregates; `Node` also takes its own functions.
+template <class Schema, fixed_string Node, bool MayBeEmpty, class Function, class Operand>
 auto bind_aggregate(const aggregate_call<Function, Operand>& call) {
   using bound = bound_t<Schema, Operand>;
   if constexpr (mistaken<bound>) {
     return bound{};
+  } else if constexpr (Function::node != "aggregate" && Function::node != Node.view()) {
+    return call.template bind<Schema>();
   } else if constexpr (!accepts<Function, typename bound::type>()) {
     return mistake<say(Function::name, " needs ", Function::needs, ", but got ",
                        describe_operand<Schema, bound>())>{};
   } else {
-    return bound_aggregate<Function, bound, MayBeEmpty>{call.operand.template bind<Schema>()};
+    return bound_aggregate<Function, bound, MayBeEmpty>{call.function, call.operand.template bind<Schema>()};
   }
 }
 

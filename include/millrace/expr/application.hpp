@@ -4,7 +4,7 @@
 //   name, needs   for the message when operands do not fit
 //   rule          constexpr, from the operands' types to the result's, or none
 //   apply<R>      the result for non-null values; a null operand gives null without it.
-//                 An arena& may come first, for text that it makes.
+//                 With `uses_arena`, an arena& comes first, for the text or list that it makes.
 //   evaluate<R>   instead of apply, where it treats nulls itself or skips operands
 //   is_total      optional, constexpr: whether it is cheap and cannot fail, whatever the values
 
@@ -27,6 +27,18 @@ constexpr auto result_value() {
   }
 }
 
+/// A function whose result no rule can describe, such as a list, names the type itself.
+template <class Function, class... T>
+constexpr auto result_of() {
+  if constexpr (requires { typename Function::own_type; }) {
+    return std::type_identity<typename Function::own_type>{};
+  } else if constexpr (requires { typename Function::template own_type_for<plain_t<T>...>; }) {
+    return std::type_identity<typename Function::template own_type_for<plain_t<T>...>>{};
+  } else {
+    return result_value<result_type<Function, T...>, T...>();
+  }
+}
+
 template <class Function, class... T>
 constexpr bool is_total() {
   if constexpr (requires { Function::is_total(type_of<T>...); }) {
@@ -42,7 +54,7 @@ concept treats_nulls = requires { typename Function::treats_nulls; };
 template <class Function, class... Operands>
 struct bound_application {
   static constexpr const data_type& result = result_type<Function, typename Operands::type...>;
-  using plain_type = typename decltype(result_value<result, typename Operands::type...>())::type;
+  using plain_type = typename decltype(result_of<Function, typename Operands::type...>())::type;
   using type =
       maybe_if<plain_type,
                result.nullable || (!treats_nulls<Function> && (is_maybe<typename Operands::type> || ...))>;
@@ -53,9 +65,9 @@ struct bound_application {
   tuple<Operands...> operands;
 
   template <class Context>
-  void prepare(Context& context) {
-    detail::prepare(operands, context);
-    detail::prepare(function, context);
+  void prime(Context& context) {
+    detail::prime(operands, context);
+    detail::prime(function, context);
   }
 
   template <class Row>
@@ -79,7 +91,7 @@ struct bound_application {
     ((valid &= is_valid(values)), ...);
     if (!total && !valid) return {};
     const auto answer = [&] {
-      if constexpr (requires { typename Function::makes_text; }) {
+      if constexpr (requires { typename Function::uses_arena; }) {
         return function.template apply<plain_type>(scratch, plain(values)...);
       } else {
         return function.template apply<plain_type>(plain(values)...);

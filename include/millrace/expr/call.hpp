@@ -64,7 +64,7 @@ template <class Parameter, class T>
 constexpr bool passes_for() {
   constexpr data_type from = type_of<T>;
   constexpr data_type to = type_of<value_t<Parameter>>;
-  return widens(from, to) || (from.is_number() && to.is_floating())
+  return fills<T, value_t<Parameter>>() || (from.is_number() && to.is_floating())
          || (from.is_exact() && to.is_exact() && from.shape.scale <= to.shape.scale);
 }
 
@@ -99,8 +99,8 @@ struct bound_call<F, type_list<Parameters...>, Operands...> {
   tuple<Operands...> operands;
 
   template <class Context>
-  void prepare(Context& context) {
-    detail::prepare(operands, context);
+  void prime(Context& context) {
+    detail::prime(operands, context);
   }
 
   template <class Row>

@@ -5,7 +5,7 @@
 //   type        the value that it yields
 //   traits      the columns that it reads, and what evaluating it may do
 //   operator()  the value for a row
-//   prepare()   optional: work to do once a run
+//   prime()     optional: work to do once a run
 
 #include <millrace/record/column_set.hpp>
 #include <millrace/record/reflect.hpp>
@@ -34,13 +34,13 @@ template <class Schema, class Expression>
 using bound_t = decltype(std::declval<const Expression&>().template bind<Schema>());
 
 template <class Bound, class Context>
-void prepare(Bound& bound, Context& context) {
-  if constexpr (requires { bound.prepare(context); }) bound.prepare(context);
+void prime(Bound& bound, Context& context) {
+  if constexpr (requires { bound.prime(context); }) bound.prime(context);
 }
 
 template <class... Bound, class Context>
-void prepare(tuple<Bound...>& all, Context& context) {
-  unpack(all, [&](Bound&... each) { (detail::prepare(each, context), ...); });
+void prime(tuple<Bound...>& all, Context& context) {
+  unpack(all, [&](Bound&... each) { (detail::prime(each, context), ...); });
 }
 
 template <std::size_t Index, class T>
@@ -93,6 +93,10 @@ constexpr auto to_expression(const T& value) {
     return value;
   } else if constexpr (std::convertible_to<const T&, std::string_view>) {
     return literal<std::string>{std::string(value)};
+  } else if constexpr (std::convertible_to<const T&, date> && !std::same_as<T, date>) {
+    return literal<date>{value};  // 2025y / 1 / 31
+  } else if constexpr (std::convertible_to<const T&, datetime> && !std::same_as<T, date>) {
+    return literal<datetime>{value};
   } else {
     return literal<T>{value};
   }

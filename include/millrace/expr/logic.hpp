@@ -60,6 +60,16 @@ constexpr auto operator!(const A& a) {
   return applied(logical_not{}, a);
 }
 
+/// The parts that && joins.
+template <class Expression>
+constexpr auto conjuncts(const Expression& condition) {
+  return tuple_of(condition);
+}
+template <class A, class B>
+constexpr auto conjuncts(const application<connective<false>, A, B>& both) {
+  return concatenated(conjuncts(at<0>(both.operands)), conjuncts(at<1>(both.operands)));
+}
+
 /// Binds an expression that decides whether a row counts.
 template <class Schema, class Expression>
 auto bind_condition(const Expression& condition) {

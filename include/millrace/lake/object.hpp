@@ -32,7 +32,7 @@ std::unique_ptr<batch_writer> open_object(node& step, const object_address& addr
                                           const write_settings& settings);
 
 template <class R>
-struct lake_object : stored_rows<R> {
+struct lake_object : stored_input<R> {
   object_address address;
 };
 

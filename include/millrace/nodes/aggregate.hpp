@@ -12,6 +12,24 @@ struct key_list {
   tuple<Entries...> entries;
 };
 
+/// Several entries as one argument, such as a pivot's.
+template <class... Entries>
+struct entry_list {
+  tuple<Entries...> entries;
+};
+
+template <entry Entry>
+tuple<Entry> entries_of(const Entry& one) {
+  return tuple_of(one);
+}
+template <class... Entries>
+tuple<Entries...> entries_of(const entry_list<Entries...>& several) {
+  return several.entries;
+}
+
+template <class T>
+concept aggregate_entry = requires(const T& argument) { entries_of(argument); };
+
 template <class Schema, class Selected>
 constexpr column column_for() {
   using bound = typename Selected::bound_type;
@@ -34,6 +52,7 @@ struct group_plan<In, tuple<Keys...>, tuple<Aggregates...>> {
   static constexpr expression_traits key_traits = traits_of<typename Keys::bound_type...>;
   static constexpr bool stateful = In::stateful || (key_traits | traits_of<Aggregates...>).stateful;
   static constexpr std::string_view origin = In::origin;
+  static constexpr std::string_view role = breaks_loop;
   using record_type = void;
 
   template <std::size_t I>
@@ -57,17 +76,21 @@ struct group_plan<In, tuple<Keys...>, tuple<Aggregates...>> {
   }
 };
 
-template <class Schema, class Entry>
-auto bind_key(const Entry& entry) {
-  using key = decltype(bind_entry<Schema>(entry));
-  if constexpr (mistaken<key>) {
-    return key{};
-  } else if constexpr (!hashable<typename key::bound_type::type>) {
-    return mistake<say(describe_operand<Schema, typename key::bound_type>(),
+template <class Schema, class Key>
+auto checked_key(const Key& key) {
+  if constexpr (mistaken<Key>) {
+    return key;
+  } else if constexpr (!hashable<typename Key::bound_type::type>) {
+    return mistake<say(describe_operand<Schema, typename Key::bound_type>(),
                        " cannot be a key: it needs == and std::hash")>{};
   } else {
-    return bind_entry<Schema>(entry);
+    return key;
   }
+}
+
+template <class Schema, class Entry>
+auto bind_key(const Entry& entry) {
+  return checked_key<Schema>(bind_entry<Schema>(entry));
 }
 
 template <class In, class... Keys, class... Aggregates>
@@ -104,6 +127,7 @@ constexpr std::string_view loose_column(std::type_identity<application<Function,
 template <class Keys, class... Entries>
 struct aggregate_stage {
   static constexpr std::string_view name = "aggregate";
+  static constexpr bool holds_rows = true;
   static constexpr std::size_t key_count = Keys::size_;
   Keys keys;
   tuple<Entries...> entries;
@@ -127,7 +151,7 @@ struct aggregate_stage {
         unpack(entries, [](const Entries&... each) { return concatenated(calls_in(each.value)...); });
     return grouped(input, unpack(keys, [](const auto&... each) { return tuple_of(bind_key<In>(each)...); }),
                    unpack(calls, [](const auto&... each) {
-                     return tuple_of(bind_aggregate<In, key_count == 0>(each)...);
+                     return tuple_of(bind_aggregate<In, "aggregate", key_count == 0>(each)...);
                    }));
   }
 
@@ -163,15 +187,17 @@ detail::key_list<Keys...> by(const Keys&... keys) {
 }
 
 /// A row for each distinct key, in no particular order. Null keys form one group.
-template <class... Keys, detail::entry... Entries>
+template <class... Keys, detail::aggregate_entry... Entries>
   requires(sizeof...(Keys) + sizeof...(Entries) > 0)
 auto aggregate(const detail::key_list<Keys...>& keys, const Entries&... entries) {
-  return detail::chain_of(detail::aggregate_stage<detail::tuple<Keys...>, Entries...>{
-      keys.entries, detail::tuple_of(entries...)});
+  using namespace detail;
+  return unpack(concatenated(entries_of(entries)...), [&]<class... Each>(const Each&... each) {
+    return chain_of(aggregate_stage<tuple<Keys...>, Each...>{keys.entries, tuple_of(each...)});
+  });
 }
 
 /// Exactly one row, even for an empty input.
-template <detail::entry First, detail::entry... Rest>
+template <detail::aggregate_entry First, detail::aggregate_entry... Rest>
 auto aggregate(const First& first, const Rest&... rest) {
   return aggregate(by(), first, rest...);
 }

@@ -3,6 +3,7 @@
 // The end of a typed loop whose rows go on as columns.
 
 #include <millrace/nodes/flow.hpp>
+#include <millrace/record/column_store.hpp>
 
 namespace millrace::detail {
 
@@ -37,5 +38,30 @@ template <class Schema, class Flow, class ValueOf, std::size_t... I>
   ((views[I] = at<I>(buffers).view()), ...);
   return {count, {views, sizeof...(I)}};
 }
+
+/// Appends batches from several threads to a store, in input order.
+class store_filler {
+ public:
+  store_filler(column_store& store, std::span<const std::size_t> cell_sizes, std::size_t threads)
+      : store_(store), cell_sizes_(cell_sizes), heaps_(threads) {
+    for (std::size_t thread = 0; thread < threads; ++thread)
+      store.adopt(heaps_[thread] = std::make_shared<value_heap>(cell_sizes.size()));
+  }
+
+  /// Where this thread keeps what its cells point to.
+  value_heap& heap(const lane& here) const { return *heaps_[here]; }
+
+  [[gnu::noinline]] void append(const batch& rows, lane& here) {
+    if (here.has_turn()) return store_.append(rows);
+    column_store part(cell_sizes_);
+    part.append(rows);
+    here.in_order([this, part = std::move(part)] { store_.append(part); });
+  }
+
+ private:
+  column_store& store_;
+  std::span<const std::size_t> cell_sizes_;
+  per_thread<std::shared_ptr<value_heap>> heaps_;
+};
 
 }  // namespace millrace::detail

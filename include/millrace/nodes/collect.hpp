@@ -29,30 +29,17 @@ struct vector_sink {
   }
 };
 
-/// Appends batches from several threads to a store, in input order.
-class store_filler {
- public:
-  store_filler(column_store& store, std::span<const std::size_t> cell_sizes, std::size_t threads)
-      : store_(store), cell_sizes_(cell_sizes), heaps_(threads) {
-    for (std::size_t thread = 0; thread < threads; ++thread)
-      store.adopt(heaps_[thread] = std::make_shared<value_heap>(cell_sizes.size()));
+/// A value as a table's `Field` holds it.
+template <class Field, class T>
+value_t<Field> kept_as(const T& value, value_heap& heap, std::size_t column) {
+  if constexpr (any_list<plain_t<T>>) {
+    Field& field = heap.memory.make<Field>();
+    assign(field, value);
+    return to_value(field);
+  } else {
+    return heap.keep(convert<value_t<Field>>(value), column);
   }
-
-  /// Where this thread keeps what its cells point to.
-  value_heap& heap(const lane& here) const { return *heaps_[here]; }
-
-  [[gnu::noinline]] void append(const batch& rows, lane& here) {
-    if (here.has_turn()) return store_.append(rows);
-    column_store part(cell_sizes_);
-    part.append(rows);
-    here.in_order([this, part = std::move(part)] { store_.append(part); });
-  }
-
- private:
-  column_store& store_;
-  std::span<const std::size_t> cell_sizes_;
-  per_thread<std::shared_ptr<value_heap>> heaps_;
-};
+}
 
 template <class Schema, class Out>
 struct table_sink {
@@ -72,9 +59,8 @@ struct table_sink {
     value_heap& heap = filler.heap(here);
     const auto value_of = [&]<std::size_t Field>(std::integral_constant<std::size_t, Field> /*field*/,
                                                  const position_t<Flow>& at) {
-      return heap.keep(
-          convert<value_at<target, Field>>(flow.template get<field_source<Schema, Out, Field>.index>(at)),
-          Field);
+      return kept_as<field_t<Out, Field>>(flow.template get<field_source<Schema, Out, Field>.index>(at), heap,
+                                          Field);
     };
     step.guard(
         [&] { filler.append(to_batch<target>(flow, here.scratch, value_of, every_index<target>{}), here); });

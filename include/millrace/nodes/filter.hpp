@@ -61,7 +61,7 @@ struct filter_sink : relay<Next> {
   Condition condition;
 
   void start() {
-    prepare(condition, this->step);
+    prime(condition, this->step);
     this->next.start();
   }
   template <class Flow>
@@ -75,6 +75,7 @@ struct filter_sink : relay<Next> {
 template <class In, class Condition>
 struct filter_plan : same_schema<In> {
   static constexpr bool stateful = In::stateful || Condition::traits.stateful;
+  static constexpr std::string_view role = "fused; cut while hard to predict";
   In input;
   Condition condition;
 
@@ -84,6 +85,47 @@ struct filter_plan : same_schema<In> {
     return input.template attach<Needed | Condition::traits.reads>(step, sink);
   }
 };
+
+template <class Expression>
+struct filter_stage;
+
+/// `staying` are the parts so far that must run after the join.
+template <class Join, class... Staying>
+auto moved_ahead(const pipeline<Join>& input, [[maybe_unused]] std::string_view label,
+                 [[maybe_unused]] const tuple<Staying...>& staying) {
+  if constexpr (sizeof...(Staying) == 0) {
+    return input;
+  } else {
+    return pipeline_of(unpack(staying,
+                              [&](const Staying&... parts) {
+                                return filter_stage<decltype((... && parts))>{(... && parts)}.after(input);
+                              }),
+                       label);
+  }
+}
+
+template <class Join, class... Staying, class Part, class... Rest>
+auto moved_ahead(const pipeline<Join>& input, std::string_view label, const tuple<Staying...>& staying,
+                 const Part& part, const Rest&... rest) {
+  // A part that may fail, or be the user's code, must not meet rows that the join would have removed.
+  constexpr expression_traits traits = bound_t<Join, Part>::traits;
+  const Join& join = input.plan();
+  const auto then = [&](const auto& plan) {
+    return moved_ahead(pipeline_of(plan, input.handle.label()), label, staying, rest...);
+  };
+  if constexpr (!traits.guarded && Join::may_filter_left(traits.reads)) {
+    return then(join.with(extended(join.left, named_stage<filter_stage<Part>>{{part}, std::string(label)}),
+                          join.right));
+  } else if constexpr (!traits.guarded && Join::may_filter_right(traits.reads)) {
+    using right = typename Join::right_schema;
+    return then(join.with(join.left, pipeline_of(
+                                         filter_plan<decltype(join.right), bound_t<right, Part>>{
+                                             {}, join.right, part.template bind<right>()},
+                                         label)));
+  } else {
+    return moved_ahead(input, label, concatenated(staying, tuple_of(part)), rest...);
+  }
+}
 
 template <class Expression>
 struct filter_stage {
@@ -98,6 +140,14 @@ struct filter_stage {
     } else {
       return filter_plan<In, bound>{{}, input, bind_condition<In>(condition)};
     }
+  }
+
+  /// After a join, each part of the condition that can runs on one of the join's inputs.
+  template <class Join>
+    requires requires { typename Join::takes_filters; }
+  auto ahead_of(const pipeline<Join>& input, std::string_view label) const {
+    return unpack(conjuncts(condition),
+                  [&](const auto&... parts) { return moved_ahead(input, label, tuple<>(), parts...); });
   }
 };
 

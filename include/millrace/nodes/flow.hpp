@@ -16,7 +16,7 @@
 namespace millrace::detail {
 
 template <class Flow>
-using position_t = typename Flow::position;
+using position_t = typename std::remove_reference_t<Flow>::position;
 
 /// A flow whose rows are the user's own structs.
 template <class Flow>
@@ -56,6 +56,9 @@ struct cursor {
     }
   }
 };
+
+template <class Flow>
+cursor(const Flow&, const position_t<Flow>&, arena&) -> cursor<Flow>;
 
 /// Where a loop is running: for which node, and on which thread.
 struct site {
@@ -165,6 +168,11 @@ listed_flow<Flow> list_rows(const Flow& flow, const site& where, Also also) {
     also(count++, at);
   });
   return {flow, rows, count};
+}
+
+template <class Flow>
+[[gnu::flatten, gnu::noinline]] listed_flow<Flow> list_rows(const Flow flow, const site where) {
+  return list_rows(flow, where, [](std::size_t, const position_t<Flow>&) {});
 }
 
 }  // namespace millrace::detail

@@ -18,12 +18,13 @@ struct aggregate_set<tuple<All...>, std::index_sequence<Used...>> {
   using states = tuple<typename type_at<Used, All...>::state...>;
   static constexpr expression_traits traits = traits_of<type_at<Used, All...>...>;
   static constexpr column_set used = (column_set{} | ... | column_set::of(Used));
+  static constexpr bool slow = (has_slow_result<typename type_at<Used, All...>::function_type> || ...);
   template <std::size_t I>
   static constexpr std::size_t place = used.rank(I);
 
   tuple<All...> all;
 
-  void prepare([[maybe_unused]] node& step) { (detail::prepare(at<Used>(all), step), ...); }
+  void prime([[maybe_unused]] node& step) { (detail::prime(at<Used>(all), step), ...); }
 
   template <class Row>
   void add([[maybe_unused]] states& to, [[maybe_unused]] const Row& row,
@@ -83,8 +84,8 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
         tables_(step.run().thread_count(), sizeof(group)) {}
 
   void start() {
-    prepare(keys_, step_);
-    aggregates_.prepare(step_);
+    prime(keys_, step_);
+    aggregates_.prime(step_);
     if constexpr (sizeof...(Keys) == 0) {
       for (std::size_t thread = 0; thread < tables_.size(); ++thread) tables_[thread].find_or_add(key{});
     }
@@ -159,6 +160,7 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
 
   void emit_merged() {
     std::size_t largest = 0;
+    const std::size_t threads_used = step_.run().threads().threads_used();
     for (std::size_t thread = 1; thread < tables_.size(); ++thread) {
       if (tables_[thread].size() > tables_[largest].size()) largest = thread;
     }
@@ -167,9 +169,14 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
     for (std::size_t thread = 0; thread < tables_.size(); ++thread) {
       if (thread != largest) merge(whole, tables_[thread], all_of(tables_[thread], scratch), scratch);
     }
-    step_.run().threads().scan_rows(whole.size(), [&](std::size_t first, std::size_t count, lane& here) {
+    // Slow results are worth sharing out even when there are few.
+    const std::size_t per_batch =
+        Aggregates::slow ? std::clamp<std::size_t>(whole.size() / 64, 1, batch_rows) : batch_rows;
+    const auto emit_batch = [&](std::size_t first, std::size_t count, lane& here) {
       emit(groups_of(whole) + first, count, here);
-    });
+    };
+    step_.run().threads().scan_rows(whole.size(), emit_batch, per_batch,
+                                    Aggregates::slow && threads_used > 1 ? 1 : morsel_rows / per_batch);
   }
 
   void emit_partitions(const hash_partitions& partitions) {

@@ -46,6 +46,7 @@ struct source_scan {
       source.template scan<Needed>(step, [&](const auto& flow, lane& here) {
         step.count(here, flow.capacity());
         next.push(flow, here);
+        if (is_satisfied(next)) throw enough_rows{};
       });
     });
     next.finish();
@@ -56,6 +57,7 @@ struct source_scan {
 template <class R, class Source>
 struct input_plan : record_schema<R> {
   static constexpr bool stateful = false;
+  static constexpr std::string_view role = "starts";
   static constexpr auto columns = [] {
     auto all = record_schema<R>::columns;
     for (column& each : all) each.pooled = requires { typename Source::pools_text; };
@@ -73,7 +75,7 @@ struct input_plan : record_schema<R> {
 template <class R, class Source>
 pipeline<input_plan<R, Source>> pipeline_from(Source source,
                                               std::string_view name = record_schema<R>::origin) {
-  return {{}, {new input_plan<R, Source>{{}, std::move(source)}, joined({"input ", name})}};
+  return pipeline_of(input_plan<R, Source>{{}, std::move(source)}, joined({"input ", name}));
 }
 
 /// Borrows an lvalue and owns an rvalue.
@@ -228,7 +230,7 @@ MILLRACE_BEGIN_COMPLAINTS
 
 /// Reads a file or a lake object, decoding only the columns that the pipeline uses.
 template <class R>
-auto input(const detail::stored_rows<R>& rows) {
+auto input(const detail::stored_input<R>& rows) {
   if constexpr (detail::storage_problem<R>().empty()) {
     return detail::pipeline_from<R>(detail::stored_source<R>{rows.source}, rows.source->name());
   } else {

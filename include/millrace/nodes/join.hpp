@@ -1,109 +1,187 @@
 #pragma once
 
 #include <millrace/nodes/join_probe.hpp>
-#include <millrace/record/fixed_string.hpp>
 
 namespace millrace {
 namespace detail {
 
-/// The right side's columns under the join's own name, if it has one.
-template <class Right, fixed_string Name>
-struct renamed_schema : same_schema<Right> {
-  static constexpr std::string_view name = Name.view();
-  static constexpr auto columns = [] {
-    auto all = Right::columns;
-    for (column& each : all) each.qualifier = name.empty() ? each.qualifier : name;
-    return all;
-  }();
-};
-
-/// The left side's columns, then the right's.
-template <join_kind Kind, class Left, class Right, column_set Equated>
-struct joined_schema {
-  static constexpr join_kind kind = Kind;
-  static constexpr std::size_t left_width = width<Left>;
-  static constexpr bool right_may_be_missing = keeps_unmatched_left(Kind);
-  static constexpr std::string_view origin = Left::origin;
-  using record_type = void;
-
-  template <std::size_t I>
-  using value = std::conditional_t<
-      (I < left_width), value_at<Left, (I < left_width ? I : 0)>,
-      maybe_if<value_at<Right, (I < left_width ? 0 : I - left_width)>, right_may_be_missing>>;
-
-  static constexpr auto columns = [] {
-    std::array<column, left_width + width<Right>> all{};
-    for (std::size_t i = 0; i < left_width; ++i) all[i] = Left::columns[i];
-    for (std::size_t i = 0; i < width<Right>; ++i) {
-      column& right = all[left_width + i] = Right::columns[i];
-      right.type.nullable |= right_may_be_missing;
-      right.pooled = true;
-      right.equated |= Kind == join_kind::inner && Equated.has(i);
-    }
-    return all;
-  }();
-};
-
-template <class Schema, class Left, class Right, class Keys>
+/// `Left` and `Right` run; `Schema`, `RightSchema` and `Pair` are what their columns look like.
+template <join_kind Kind, class Schema, class RightSchema, class Pair, class Keys, class Rules, class Left,
+          class Right>
 struct join_plan : Schema {
+  static constexpr join_kind kind = Kind;
+  using right_schema = RightSchema;
+  using pair_schema = Pair;
   using left_key = decltype(Keys::left);
+  using rules_type = Rules;
+  static constexpr expression_traits where_traits = decltype(Rules::where)::traits;
+  static constexpr expression_traits choice_traits = decltype(Rules::choice)::traits;
   static constexpr bool stateful =
-      Left::stateful || Right::stateful || traits_of<left_key, decltype(Keys::right)>.stateful;
+      Left::stateful || Right::stateful
+      || (traits_of<left_key, decltype(Keys::right)> | where_traits | choice_traits).stateful;
+  static constexpr std::string_view role = "cut, to probe in stages";
 
   Left left;
   Right right;
   Keys keys;
+  Rules rules;
 
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
-    const auto side = attach_build_side<Needed.slice(width<Left>, width<Schema>)>(right, keys.right, step);
-    auto& sink = step.run().make<join_sink<Schema, left_key, std::remove_const_t<decltype(side)>, Next>>(
-        step, next, keys.left, side);
-    return left.template attach<Needed.slice(0, width<Left>) | left_key::traits.reads>(step, sink);
+    constexpr std::size_t split = width<Left>;
+    constexpr column_set used = Needed.slice(split, width<Pair>);
+    constexpr column_set read = Needed | where_traits.reads;
+    auto side =
+        attach_build_side<read.slice(split, width<Pair>) | choice_traits.reads>(right, keys.right, step);
+    auto& sink =
+        step.run().make<join_sink<join_plan, used, decltype(side), Next>>(step, next, keys.left, rules, side);
+    return left.template attach<read.slice(0, split) | left_key::traits.reads>(step, sink);
+  }
+
+  // A later filter may run on an input if that changes neither the rows nor whether the join refuses them.
+  using takes_filters = void;
+  static constexpr bool has_checks =
+      Rules::must_match || Rules::unique_right || (Kind == join_kind::lookup && !Rules::has_choice);
+
+  static constexpr bool may_filter_left(const column_set& reads) {
+    return !has_checks && !keeps_unmatched_right(Kind) && reads.size() == reads.rank(width<Left>);
+  }
+  static constexpr bool may_filter_right(const column_set& reads) {
+    return !has_checks && !is_index<Right> && (Kind == join_kind::inner || Kind == join_kind::cross)
+           && reads.rank(width<Left>) == 0;
+  }
+
+  template <class NewLeft, class NewRight>
+  join_plan<Kind, Schema, RightSchema, Pair, Keys, Rules, NewLeft, NewRight> with(
+      const NewLeft& new_left, const NewRight& new_right) const {
+    return {{}, new_left, new_right, keys, rules};
   }
 };
 
-template <join_kind Kind, fixed_string Name, class Right, class Condition>
-struct join_stage {
-  static constexpr std::string_view name = Kind == join_kind::inner ? "join" : "left_join";
-  Right right;
-  Condition condition;
+/// Against an index, the left key takes the index's types.
+template <class Right, class Keys>
+auto keys_for(const Keys& keys) {
+  if constexpr (mistaken<Keys> || !is_index<Right>) {
+    return keys;
+  } else {
+    return keys_for_index(keys, std::type_identity<typename Right::key>{});
+  }
+}
 
-  template <class Left>
-  auto after(const Left& left) const {
-    if constexpr (mistaken<Right>) {
-      return right;
+template <join_kind Kind, fixed_string Name, class Left, class Right, class Condition, class... Options>
+auto join_of(const Left& left, const Right& right, const Condition& condition, const Options&... options) {
+  if constexpr (mistaken<Right>) {
+    return right;
+  } else {
+    using right_schema = renamed_schema<Right, Name>;
+    using keys = decltype(keys_for<Right>(bind_keys<Left, right_schema>(condition)));
+    if constexpr (mistaken<keys>) {
+      return keys{};
     } else {
-      using right_schema = renamed_schema<Right, Name>;
-      using keys = decltype(bind_keys<Left, right_schema>(condition));
-      if constexpr (mistaken<keys>) {
-        return keys{};
+      constexpr column_set equated = equated_columns<Left, right_schema>(std::type_identity<keys>{});
+      using pair = joined_schema<join_kind::inner, Left, right_schema, equated>;
+      using rules = decltype(bind_rules<pair, right_schema>(options...));
+      if constexpr (mistaken<rules>) {
+        return rules{};
+      } else if constexpr (rules::has_choice && Kind != join_kind::lookup) {
+        return mistake<say("first_by(...) and first_match() are for lookup and update")>{};
       } else {
-        using schema = joined_schema<Kind, Left, right_schema,
-                                     equated_columns<Left, right_schema>(std::type_identity<keys>{})>;
-        return join_plan<schema, Left, Right, keys>{
-            {}, left, right, bind_keys<Left, right_schema>(condition)};
+        return join_plan<Kind, join_result<Kind, Left, right_schema, equated>, right_schema, pair, keys,
+                         rules, Left, Right>{{},
+                                             left,
+                                             right,
+                                             keys_for<Right>(bind_keys<Left, right_schema>(condition)),
+                                             bind_rules<pair, right_schema>(options...)};
       }
     }
   }
+}
+
+template <join_kind Kind, fixed_string Name, class Right, class Condition, class... Options>
+struct join_stage {
+  static constexpr std::string_view name = name_of(Kind);
+  static constexpr bool holds_rows = keeps_unmatched_right(Kind);
+  Right right;
+  Condition condition;
+  tuple<Options...> options;
+
+  template <class Left>
+  auto after(const Left& left) const {
+    return unpack(options, [&](const Options&... each) {
+      return join_of<Kind, Name>(left, right, condition, each...);
+    });
+  }
 };
+
+template <join_kind Kind, fixed_string Name, class Right, class Condition, class... Options>
+auto join_chain(const Right& right, const Condition& condition, const Options&... options) {
+  return chain_of(
+      join_stage<Kind, Name, Right, Condition, Options...>{right, condition, tuple_of(options...)});
+}
+
+/// A pipeline, or an index from make_index.
+template <class T>
+concept right_side = any_pipeline<T> || is_index<T>;
 
 }  // namespace detail
 
-/// A row for each pair whose keys are equal, in the left side's order. The right side is held in memory.
-/// `Name` qualifies its columns in place of its record's name.
-template <detail::fixed_string Name = "", detail::any_pipeline Right, class... Keys>
-auto join(const Right& right, const detail::join_condition<Keys...>& keys) {
-  return detail::chain_of(
-      detail::join_stage<detail::join_kind::inner, Name, Right, detail::join_condition<Keys...>>{right,
-                                                                                                 keys});
+// Every join holds its right side in memory and keeps its left side's order. Null keys never match.
+// `Name` qualifies the right side's columns in place of its record's name.
+
+/// A row for each pair that matches.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto join(const Right& right, const detail::join_condition<Keys...>& keys, const Options&... options) {
+  return detail::join_chain<detail::join_kind::inner, Name>(right, keys, options...);
 }
 
-/// As join, and a left row without a match passes with nulls on the right.
-template <detail::fixed_string Name = "", detail::any_pipeline Right, class... Keys>
-auto left_join(const Right& right, const detail::join_condition<Keys...>& keys) {
-  return detail::chain_of(
-      detail::join_stage<detail::join_kind::left, Name, Right, detail::join_condition<Keys...>>{right, keys});
+/// Also each left row without a match, with nulls on the right.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto left_join(const Right& right, const detail::join_condition<Keys...>& keys, const Options&... options) {
+  return detail::join_chain<detail::join_kind::left, Name>(right, keys, options...);
+}
+
+/// Also, at the end, each right row without a match, with nulls on the left.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto right_join(const Right& right, const detail::join_condition<Keys...>& keys, const Options&... options) {
+  return detail::join_chain<detail::join_kind::right, Name>(right, keys, options...);
+}
+
+/// Also the rows of both sides that have no match.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto full_join(const Right& right, const detail::join_condition<Keys...>& keys, const Options&... options) {
+  return detail::join_chain<detail::join_kind::full, Name>(right, keys, options...);
+}
+
+/// The left rows that have a match.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto semi_join(const Right& right, const detail::join_condition<Keys...>& keys, const Options&... options) {
+  return detail::join_chain<detail::join_kind::semi, Name>(right, keys, options...);
+}
+
+/// The left rows that have no match.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto anti_join(const Right& right, const detail::join_condition<Keys...>& keys, const Options&... options) {
+  return detail::join_chain<detail::join_kind::anti, Name>(right, keys, options...);
+}
+
+/// Exactly one row for each left row, with nulls where there is no match. Matches that disagree in a column
+/// that is used are an error, unless first_by or first_match picks one.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto lookup(const Right& right, const detail::join_condition<Keys...>& keys, const Options&... options) {
+  return detail::join_chain<detail::join_kind::lookup, Name>(right, keys, options...);
+}
+
+/// One row for each left row, in which each right column is the list of its matches' values.
+template <detail::fixed_string Name = "", detail::right_side Right, class... Keys, join_option... Options>
+auto multi_lookup(const Right& right, const detail::join_condition<Keys...>& keys,
+                  const Options&... options) {
+  return detail::join_chain<detail::join_kind::multi_lookup, Name>(right, keys, options...);
+}
+
+/// A row for every pair, or for those that where(...) accepts.
+template <detail::fixed_string Name = "", detail::any_pipeline Right, join_option... Options>
+auto cross_join(const Right& right, const Options&... options) {
+  return detail::join_chain<detail::join_kind::cross, Name>(right, detail::join_condition<>{}, options...);
 }
 
 }  // namespace millrace

@@ -4,30 +4,9 @@
 
 #include <millrace/exec/join_table.hpp>
 #include <millrace/nodes/join_keys.hpp>
-#include <millrace/nodes/pipeline.hpp>
+#include <millrace/nodes/stored_rows.hpp>
 
 namespace millrace::detail {
-
-/// The columns `Kept` of a schema, packed into a row.
-template <class Schema, column_set Kept, class Indices = indices_of<Kept>>
-struct packed_columns;
-
-template <class Schema, column_set Kept, std::size_t... I>
-struct packed_columns<Schema, Kept, std::index_sequence<I...>> {
-  using type = tuple<packed<value_at<Schema, I>>...>;
-  template <std::size_t Column>
-  static constexpr std::size_t place = Kept.rank(Column);
-
-  template <class Row>
-  static void set([[maybe_unused]] type& to, [[maybe_unused]] const Row& row,
-                  [[maybe_unused]] value_heap& heap) {
-    (at<place<I>>(to).set(row.template get<I>(), heap, place<I>), ...);
-  }
-  template <std::size_t Column>
-  static auto get(const type& from) {
-    return at<place<Column>>(from).get();
-  }
-};
 
 template <class Key, class Columns>
 struct join_row {
@@ -44,7 +23,7 @@ struct build_sink {
   join_table<typename Key::type>& table;
   Key key;
 
-  void start() { key.prepare(step); }
+  void start() { key.prime(step); }
 
   template <class Flow>
   [[gnu::flatten, gnu::noinline]] void push(const Flow flow, lane& here) {
@@ -92,6 +71,28 @@ auto attach_build_side(const pipeline<Plan>& right, const Key& key, node& step) 
       run.make<join_table<typename Key::type>>(run.thread_count(), Kept.size(), sizeof(typename sink::row));
   auto scan = right.template attach<Kept | Key::traits.reads>(step, run.make<sink>(step, table, key));
   return build_side<typename Key::type, columns>{table, run.make<decltype(scan)>(scan)};
+}
+
+/// What make_index gives: a right side that is built already, with all of its columns.
+template <class Schema, class Key>
+struct built_index : same_schema<Schema> {
+  static constexpr bool stateful = false;
+  using key = Key;
+
+  std::shared_ptr<const join_table<typename Key::type>> table;
+};
+
+template <class T>
+inline constexpr bool is_index = false;
+template <class Schema, class Key>
+inline constexpr bool is_index<built_index<Schema, Key>> = true;
+
+inline constexpr auto already_built = [] {};
+
+template <column_set Kept, class Schema, class IndexKey, class Key>
+auto attach_build_side(const built_index<Schema, IndexKey>& right, const Key& /*key*/, node& /*step*/) {
+  return build_side<typename IndexKey::type, packed_indices<Schema, every_index<Schema>>>{*right.table,
+                                                                                          already_built};
 }
 
 /// A batch of left rows and the first right row that each one's key finds.

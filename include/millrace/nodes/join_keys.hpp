@@ -14,32 +14,25 @@ struct join_condition {
   tuple<Equalities...> equalities;
 };
 
-template <class Expression>
-constexpr auto conjuncts(const Expression& condition) {
-  return tuple_of(condition);
-}
-template <class A, class B>
-constexpr auto conjuncts(const application<connective<false>, A, B>& both) {
-  return concatenated(conjuncts(at<0>(both.operands)), conjuncts(at<1>(both.operands)));
-}
-
 /// One side of an equality, as the type `T` in which the sides meet. A value beyond `T` matches nothing.
 template <class T, class Bound, bool Pooled>
 struct key_part {
   static constexpr bool pooled = Pooled;
   using type = maybe<T>;
   using bound_type = Bound;
+  template <class Other>
+  using as = key_part<Other, Bound, Pooled>;
   static constexpr expression_traits traits = Bound::traits;
 
   Bound bound;
 
-  void prepare(node& step) { detail::prepare(bound, step); }
+  void prime(node& step) { detail::prime(bound, step); }
 
   template <class Row>
   maybe<T> operator()(const Row& row) const {
     const auto value = bound(row);
     const maybe<T> key = try_convert<T>(plain(value));
-    return {key.value, key.valid && is_valid(value)};
+    return {key.value, both(key.valid, is_valid(value))};
   }
 };
 
@@ -52,7 +45,7 @@ struct join_key {
 
   tuple<Parts...> parts;
 
-  void prepare(node& step) { detail::prepare(parts, step); }
+  void prime(node& step) { detail::prime(parts, step); }
 
   /// False if any part is null.
   template <class Row>
@@ -71,6 +64,9 @@ struct join_key {
     return display_key(unpack(parts, [&](const Parts&... each) { return tuple_of(each.bound(row)...); }));
   }
 };
+
+template <class Part>
+inline constexpr decimal_shape shape_of_key = type_of<typename Part::type>.shape;
 
 template <class Left, class Right>
 struct key_pair {
@@ -130,6 +126,25 @@ auto bind_keys(const join_condition<Equalities...>& condition) {
   return unpack(condition.equalities, [&](const Equalities&... each) {
     return together(bind_equality<LeftSchema, RightSchema>(each)...);
   });
+}
+
+/// The keys for probing an index, whose own key must be the same columns.
+template <class... Left, class... Right, class... Indexed>
+auto keys_for_index(const key_pair<join_key<Left...>, join_key<Right...>>& keys,
+                    std::type_identity<join_key<Indexed...>> /*index*/) {
+  if constexpr (!std::same_as<type_list<typename Right::bound_type...>,
+                              type_list<typename Indexed::bound_type...>>) {
+    return mistake<say(
+        "the right sides of on(...) must be the index's key columns, in the order of its by(...)")>{};
+  } else if constexpr (((shape_of_key<Left>.scale > shape_of_key<Indexed>.scale) || ...)) {
+    return mistake<say("a key has more decimal places than the index's; cast it")>{};
+  } else {
+    using left = join_key<typename Left::template as<plain_t<typename Indexed::type>>...>;
+    return unpack(keys.left.parts, [](const Left&... parts) {
+      return key_pair<left, join_key<Indexed...>>{
+          {tuple_of(typename Left::template as<plain_t<typename Indexed::type>>{parts.bound}...)}, {}};
+    });
+  }
 }
 
 /// The right columns that are equal to a left column of the same name wherever the keys match.

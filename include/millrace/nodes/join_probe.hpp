@@ -1,121 +1,255 @@
 #pragma once
 
-// A join's left side: each batch is probed, and its pairs flow on in the left side's order.
+// A join's left side: each batch is probed, and its results flow on in the left side's order.
 
-#include <millrace/nodes/join_build.hpp>
+#include <millrace/nodes/join_flows.hpp>
+#include <millrace/nodes/join_options.hpp>
+
+#include <atomic>
 
 namespace millrace::detail {
 
-enum class join_kind : std::uint8_t { inner, left };
-
-constexpr bool keeps_unmatched_left(join_kind kind) { return kind == join_kind::left; }
-
-/// Left rows paired with rows of `Side`, or with its blank row where a left join found none.
-template <class Base, class Schema, class Side>
-struct joined_flow {
-  using right_row = typename Side::row;
-  struct position {
-    position_t<Base> left;
-    const right_row* right;
-  };
-  static constexpr right_row blank{};
-
-  Base base;
-
-  template <std::size_t I>
-  value_at<Schema, I> get(const position& at) const {
-    if constexpr (I < Schema::left_width) {
-      return convert<value_at<Schema, I>>(base.template get<I>(at.left));
-    } else {
-      const auto value = Side::columns::template get<I - Schema::left_width>(at.right->payload);
-      return with_validity<value_at<Schema, I>>(
-          plain(value), is_valid(value) && (!Schema::right_may_be_missing || at.right != &blank));
-    }
-  }
-};
-
-template <class Schema, class Key, class Side, class Next>
+/// `Join` is the plan. `Used` are the right columns that flow on.
+template <class Join, column_set Used, class Side, class Next>
 class join_sink {
-  static constexpr join_kind kind = Schema::kind;
+  static constexpr join_kind kind = Join::kind;
+  using key = typename Join::left_key;
+  using rules = typename Join::rules_type;
+  using right_row = typename Side::row;
+
+  template <class Flow>
+  using output =
+      std::conditional_t<only_filters(kind), Flow,
+                         std::conditional_t<kind == join_kind::multi_lookup, gathered_flow<Flow, Join, Side>,
+                                            joined_flow<Flow, Join, Side>>>;
 
  public:
-  join_sink(node& step, Next& next, const Key& key, const Side& side)
-      : step_(step), next_(next), key_(key), side_(side), memos_(step.run().thread_count()) {}
+  join_sink(node& step, Next& next, const key& left_key, const rules& options, const Side& side)
+      : step_(step),
+        next_(next),
+        key_(left_key),
+        rules_(options),
+        side_(side),
+        memos_(step.run().thread_count()) {}
 
   void start() {
-    key_.prepare(step_);
+    key_.prime(step_);
+    prime(rules_.where, step_);
+    prime(rules_.choice, step_);
     next_.start();
     side_.build();
+    if (step_.run().settings().hot) memos_[0].retire();
+    if constexpr (keeps_unmatched_right(kind))
+      std::fill_n(was_matched_.extend(rows().id_limit()), rows().id_limit(), false);
+    if constexpr (kind == join_kind::lookup && !rules::has_where) step_.guard([&] { choose_in_advance(); });
   }
+
+  bool satisfied() const { return is_satisfied(next_); }
 
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     const site where{step_, here};
     const probed_rows<Flow> probed = probe(flow, key_, side_.table, memos_[here], where);
-    node_counts& counts = step_.counts(here);
-    const bool nothing_to_note = probed.matched == probed.left.size || !counts.wants_samples();
-    side_.table.index.is_unique() && nothing_to_note ? pair_once(probed, where) : pair_all(probed, where);
+    if constexpr (!rules::has_where && kind != join_kind::multi_lookup) {
+      const bool nothing_to_note =
+          probed.matched == probed.left.size || !(rules::must_match || wants_samples(here));
+      const bool first_decides = index().is_unique() || (only_filters(kind) && !rules::unique_right);
+      if (nothing_to_note && first_decides) return emit_first_matches(probed, where);
+    }
+    step_.guard([&] { emit_all_matches(probed, where); });
   }
 
-  void finish() { next_.finish(); }
+  void finish() {
+    if constexpr (keeps_unmatched_right(kind)) emit_unmatched_right();
+    next_.finish();
+  }
 
  private:
-  template <class Flow>
-  using joined = joined_flow<Flow, Schema, Side>;
-  template <class Flow>
-  using pair = position_t<joined<Flow>>;
+  const row_store& rows() const { return side_.table.rows; }
+  const row_index& index() const { return side_.table.index; }
+  bool wants_samples(const lane& here) const {
+    return !only_filters(kind) && step_.counts(here).wants_samples() && !step_.run().settings().hot;
+  }
+
+  void note_match(row_id id) const {
+    if constexpr (keeps_unmatched_right(kind)) {
+      const std::atomic_ref<bool> flag(was_matched_[id]);
+      if (!flag.load(std::memory_order_relaxed)) flag.store(true, std::memory_order_relaxed);
+    }
+  }
 
   template <class Flow>
-  [[gnu::noinline]] void emit(const Flow& left, const pair<Flow>* pairs, std::size_t count, lane& here) {
+  [[gnu::noinline]] void emit(const Flow& left, const position_t<output<Flow>>* results, std::size_t count,
+                              lane& here) {
     const arena::scope scope(here.scratch);
     step_.count(here, count);
-    if (count > 0) next_.push(listed_flow<joined<Flow>>{{left}, pairs, count}, here);
-  }
-
-  /// No key repeats, so pairing needs no branch.
-  template <class Flow>
-  void pair_once(const probed_rows<Flow>& probed, const site& where) {
-    const auto& [left, matched, which, found] = probed;
-    auto* pairs = where.buffer<pair<Flow>>(left.size);
-    if constexpr (keeps_unmatched_left(kind)) {
-      for (std::size_t i = 0; i < left.size; ++i) pairs[i] = {left.rows[i], &joined<Flow>::blank};
-      for (std::size_t i = 0; i < matched; ++i) pairs[which[i]].right = side_.row_at(found[i]);
+    if (count == 0) return;
+    if constexpr (kind == join_kind::multi_lookup) {
+      next_.push(listed_flow<output<Flow>>{{left, here.scratch}, results, count}, here);
     } else {
-      for (std::size_t i = 0; i < matched; ++i) pairs[i] = {left.rows[which[i]], side_.row_at(found[i])};
+      next_.push(listed_flow<output<Flow>>{output<Flow>{left}, results, count}, here);
     }
+  }
+
+  /// Each left row gives at most one result, so no branch depends on the data.
+  template <class Flow>
+  void emit_first_matches(const probed_rows<Flow>& probed, const site& where) {
+    const auto [left, matched, which, found] = probed;
+    auto* results = where.buffer<position_t<output<Flow>>>(left.size);
+    std::size_t count = matched;
+    if constexpr (kind == join_kind::semi) {
+      for (std::size_t i = 0; i < matched; ++i) results[i] = left.rows[which[i]];
+    } else if constexpr (kind == join_kind::anti) {
+      auto* is_kept = where.buffer<bool>(left.size);
+      std::fill_n(is_kept, left.size, true);
+      for (std::size_t i = 0; i < matched; ++i) is_kept[which[i]] = false;
+      count = 0;
+      for (std::size_t i = 0; i < left.size; count += is_kept[i++]) results[count] = left.rows[i];
+    } else if constexpr (pads_right(kind)) {
+      for (std::size_t i = 0; i < left.size; ++i) results[i] = {left.rows[i], &output<Flow>::blank};
+      for (std::size_t i = 0; i < matched; ++i) results[which[i]].right = side_.row_at(found[i]);
+      count = left.size;
+    } else {
+      for (std::size_t i = 0; i < matched; ++i) results[i] = {left.rows[which[i]], side_.row_at(found[i])};
+    }
+    for (std::size_t i = 0; i < matched; ++i) note_match(found[i]);
     step_.counts(where.here).unmatched += static_cast<std::int64_t>(left.size - matched);
-    emit(left.base, pairs, keeps_unmatched_left(kind) ? left.size : matched, where.here);
+    emit(left.base, results, count, where.here);
   }
 
   template <class Flow>
-  void pair_all(const probed_rows<Flow>& probed, const site& where) {
-    const auto& [left, matched, which, found] = probed;
-    auto* pairs = where.buffer<pair<Flow>>(batch_rows);
+  void emit_all_matches(const probed_rows<Flow>& probed, const site& where) {
+    const Flow& left = probed.left.base;
+    auto* results = where.buffer<position_t<output<Flow>>>(batch_rows);
     std::size_t count = 0;
-    const auto add = [&](const pair<Flow>& next) {
-      pairs[count++] = next;
-      if (count == batch_rows) emit(probed.left.base, pairs, std::exchange(count, 0), where.here);
+    const auto add = [&](const position_t<output<Flow>>& result) {
+      results[count++] = result;
+      if (count == batch_rows) emit(left, results, std::exchange(count, 0), where.here);
     };
-    for (std::size_t i = 0, hit = 0; i < left.size; ++i) {
-      if (hit < matched && which[hit] == i) {
-        for (row_id id = found[hit++]; id != no_row; id = side_.table.index.next(id))
-          add({left.rows[i], side_.row_at(id)});
+    for (std::size_t i = 0, hit = 0; i < probed.left.size; ++i) {
+      const position_t<Flow>& at = probed.left.rows[i];
+      const row_id first = hit < probed.matched && probed.which[hit] == i ? probed.found[hit++] : no_row;
+      const auto next_match = [&](row_id id) {
+        while (id != no_row && !is_match(left, at, id, where)) id = index().next(id);
+        return id;
+      };
+      const auto after = [&](row_id id) { return next_match(index().next(id)); };
+      const row_id match = next_match(first);
+      if (match == no_row) note_unmatched(left, at, where);
+      if (rules::unique_right && match != no_row && after(match) != no_row)
+        refuse("several right rows match the key ", left, at, where);
+
+      if constexpr (only_filters(kind)) {
+        if ((match != no_row) == (kind == join_kind::semi)) add(at);
+      } else if constexpr (kind == join_kind::multi_lookup) {
+        add({at, gather(match, after, where)});
+      } else if (match == no_row) {
+        if (pads_right(kind)) add({at, &output<Flow>::blank});
+      } else if constexpr (kind == join_kind::lookup) {
+        const row_id winner = rules::has_where   ? choose(match, after, where.here.scratch)
+                              : winners_.empty() ? match
+                                                 : winners_[match];
+        if (winner == no_row)
+          refuse("matches disagree, so pass first_by(...) or first_match(); the key is ", left, at, where);
+        add({at, side_.row_at(winner)});
       } else {
-        node_counts& counts = step_.counts(where.here);
-        if (counts.wants_samples())
-          counts.samples.push_back({where.here.sequence, key_.display(where.row(left.base, left.rows[i]))});
-        ++counts.unmatched;
-        if (keeps_unmatched_left(kind)) add({left.rows[i], &joined<Flow>::blank});
+        for (row_id id = match; id != no_row; id = after(id)) {
+          note_match(id);
+          add({at, side_.row_at(id)});
+        }
       }
     }
-    emit(left.base, pairs, count, where.here);
+    emit(left, results, count, where.here);
+  }
+
+  template <class Flow>
+  bool is_match(const Flow& left, const position_t<Flow>& at, row_id id, const site& where) const {
+    if constexpr (rules::has_where) {
+      const joined_flow<const Flow&, typename Join::pair_schema, Side> pair{left};
+      return is_true(rules_.where(where.row(pair, {at, side_.row_at(id)})));
+    } else {
+      return true;
+    }
+  }
+
+  template <class Flow>
+  [[noreturn, gnu::noinline]] void refuse(std::string_view what, const Flow& left, const position_t<Flow>& at,
+                                          const site& where) const {
+    step_.fail({what, key_.display(where.row(left, at))});
+  }
+
+  template <class Flow>
+  void note_unmatched(const Flow& left, const position_t<Flow>& at, const site& where) {
+    if (rules::must_match) refuse("no right row matches the key ", left, at, where);
+    node_counts& counts = step_.counts(where.here);
+    if (wants_samples(where.here)) counts.add_sample(where.here.sequence, key_.display(where.row(left, at)));
+    ++counts.unmatched;
+  }
+
+  template <class After>
+  list<const right_row*> gather(row_id first, const After& after, const site& where) const {
+    std::size_t count = 0;
+    for (row_id id = first; id != no_row; id = index().next(id)) ++count;
+    auto* matches = where.buffer<const right_row*>(count);
+    count = 0;
+    for (row_id id = first; id != no_row; id = after(id)) matches[count++] = side_.row_at(id);
+    return {matches, count};
+  }
+
+  /// A lookup's one row among the matches; no_row if they disagree and nothing picks one.
+  template <class After>
+  row_id choose(row_id winner, const After& after, [[maybe_unused]] arena& scratch) const {
+    constexpr packed_flow<typename Side::columns> reader;
+    for (row_id id = after(winner); id != no_row; id = after(id)) {
+      const auto* rival = &side_.row_at(id)->payload;
+      const auto* holder = &side_.row_at(winner)->payload;
+      if constexpr (rules::has_choice) {
+        if (rules_.choice.before(cursor{reader, rival, scratch}, cursor{reader, holder, scratch}))
+          winner = id;
+      } else if (!same_columns(reader, rival, holder, indices_of<Used>{})) {
+        return no_row;
+      }
+    }
+    return winner;
+  }
+
+  /// Once for each repeated key, and not once for each left row that has it.
+  void choose_in_advance() {
+    if (index().is_unique()) return;
+    arena scratch;
+    plain_vector<bool> follows(rows().id_limit());
+    std::fill(follows.begin(), follows.end(), false);
+    winners_.resize(rows().id_limit());
+    rows().for_each_id([&](row_id id) {
+      const arena::scope scope(scratch);
+      if (!follows[id]) winners_[id] = choose(id, [&](row_id from) { return index().next(from); }, scratch);
+      if (index().next(id) != no_row) follows[index().next(id)] = true;
+    });
+  }
+
+  void emit_unmatched_right() {
+    const auto segments = rows().segments();
+    const auto emit_segment = [&](std::size_t segment, std::size_t /*one*/, lane& here) {
+      auto* unmatched = here.scratch.array<const right_row*>(batch_rows);
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < segments[segment].size; ++i) {
+        unmatched[count] = side_.row_at(row_store::id_of(segment, i));
+        count += !was_matched_[row_store::id_of(segment, i)];
+      }
+      step_.count(here, count);
+      if (count > 0) next_.push(listed_flow<right_only_flow<Join, Side>>{{}, unmatched, count}, here);
+    };
+    step_.run().threads().scan_rows(segments.size(), emit_segment, 1);
   }
 
   node& step_;
   Next& next_;
-  Key key_;
+  key key_;
+  rules rules_;
   Side side_;
-  per_thread<key_memo<typename Key::type>> memos_;
+  per_thread<key_memo<typename key::type>> memos_;
+  plain_vector<bool> was_matched_;  // by right row
+  plain_vector<row_id> winners_;    // by the first right row of each key
 };
 
 }  // namespace millrace::detail

@@ -12,9 +12,12 @@ namespace millrace {
 template <class Plan>
 struct job {
   using is_job = void;
+  static constexpr bool stateful = Plan::stateful;
   detail::plan_handle handle;
 
   const Plan& plan() const { return *static_cast<const Plan*>(handle.plan()); }
+
+  auto attach_to(detail::node& feeder) const { return plan().attach(feeder.add_follower(handle.label())); }
 
   /// If it throws, every file and object that it writes is as it was.
   template <run_option... Options>
@@ -38,6 +41,7 @@ struct output_plan : same_schema<In> {
 
   decltype(auto) attach(node& step) const {
     step.passes_all();
+    if (step.run().settings().explaining) step.describe(In::columns, Target::template reads<In>, "ends");
     return input.template attach<Target::template reads<In>>(step, target.template open<In>(step));
   }
 };
@@ -124,6 +128,7 @@ struct every_column_target {
   /// The sink that feeds the writer which `open(columns)` gives.
   template <class Schema, class Open>
   static writer_sink<Schema>& writing(node& step, const Open& open) {
+    if (step.run().settings().explaining) return step.run().make<writer_sink<Schema>>(step, nullptr);
     return step.run().make<writer_sink<Schema>>(
         step, step.guard([&] { return open(output_columns(step.run(), Schema::columns)); }));
   }
@@ -151,7 +156,7 @@ struct callback_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     step.guard([&] {
-      const auto listed = list(flow, {step, here});
+      const auto listed = list_rows(flow, {step, here});
       if (here.has_turn() || holds_views) {
         here.await_turn();
         Out row{};
@@ -174,11 +179,6 @@ struct callback_sink {
  private:
   /// Such records cannot be set aside for later: their text lasts only for the batch.
   static constexpr bool holds_views = mistaken<decltype(record_filler<Schema, Out>::template check<true>())>;
-
-  template <class Flow>
-  [[gnu::flatten, gnu::noinline]] static listed_flow<Flow> list(const Flow flow, const site where) {
-    return list_rows(flow, where, [](std::size_t, const position_t<Flow>&) {});
-  }
 };
 
 template <class F>

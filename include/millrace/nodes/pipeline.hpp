@@ -5,7 +5,7 @@
 //   attach<Needed>(node, next)   builds its sink in front of `next`, which reads only the columns `Needed`,
 //                                and attaches its input to that. The source returns the scan to run.
 // A stage is what stands right of a `|`. It has a `name`, and `after(input)`, which gives a plan or a
-// mistake.
+// mistake. `holds_rows` marks one that needs all of its input, and so has no place in prepare().
 
 #include <millrace/nodes/diagnostics.hpp>
 #include <millrace/nodes/flow.hpp>
@@ -25,6 +25,28 @@ struct same_schema {
   static constexpr const auto& columns = In::columns;
 };
 
+/// What a plan does to the loop, for explain.
+template <class Plan>
+constexpr std::string_view role_of() {
+  if constexpr (requires { Plan::role; }) {
+    return Plan::role;
+  } else {
+    return "fused";
+  }
+}
+
+inline constexpr std::string_view breaks_loop = "ends one, starts another";
+
+/// Whether a sink has all the rows that it wants.
+template <class Sink>
+bool is_satisfied(const Sink& sink) {
+  if constexpr (requires { sink.satisfied(); }) {
+    return sink.satisfied();
+  } else {
+    return false;
+  }
+}
+
 /// The base of a sink that passes rows on.
 template <class Next>
 struct relay {
@@ -33,6 +55,7 @@ struct relay {
 
   void start() { next.start(); }
   void finish() { next.finish(); }
+  bool satisfied() const { return is_satisfied(next); }
 };
 
 template <class T>
@@ -51,7 +74,14 @@ struct pipeline : detail::same_schema<Plan> {
 
   template <detail::column_set Needed, class Next>
   decltype(auto) attach(detail::node& consumer, Next& next) const {
-    return plan().template attach<Needed>(consumer.add_input(handle.label()), next);
+    return attach_as<Needed>(consumer.add_input(handle.label()), next);
+  }
+
+  template <detail::column_set Needed, class Next>
+  decltype(auto) attach_as(detail::node& step, Next& next) const {
+    static constexpr detail::column_set needed = Needed;
+    if (step.run().settings().explaining) step.describe(Plan::columns, needed, detail::role_of<Plan>());
+    return plan().template attach<Needed>(step, next);
   }
 
   template <class... Options>
@@ -88,6 +118,11 @@ inline constexpr bool is_pipeline<pipeline<Plan>> = true;
 template <class T>
 concept any_pipeline = is_pipeline<T>;
 
+template <class Plan>
+pipeline<Plan> pipeline_of(const Plan& plan, std::string_view label) {
+  return {{}, {new Plan(plan), label}};
+}
+
 template <class Stage>
 chain<Stage> chain_of(Stage stage) {
   return {tuple<Stage>(std::move(stage))};
@@ -121,10 +156,12 @@ auto extended(const In& input, const Stage& stage, const Rest&... rest) {
                                 mistake<say(Stage::name, ": ", plan::complaint)>>{};
     } else if constexpr (width<plan> > max_columns) {
       return mistake<say(Stage::name, ": a row has at most ", max_columns, " columns")>{};
+    } else if constexpr (requires { stage.ahead_of(input, label_of(stage)); }) {
+      return extended(stage.ahead_of(input, label_of(stage)), rest...);
     } else if constexpr (requires { typename plan::ends_job; }) {
       return extended(job<plan>{{new plan(stage.after(input)), label_of(stage)}}, rest...);
     } else {
-      return extended(pipeline<plan>{{}, {new plan(stage.after(input)), label_of(stage)}}, rest...);
+      return extended(pipeline_of(stage.after(input), label_of(stage)), rest...);
     }
   }
 }

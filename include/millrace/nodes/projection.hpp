@@ -43,6 +43,7 @@ template <class In, class Layout>
 struct project_plan {
   static constexpr bool stateful = In::stateful;
   static constexpr std::string_view origin = In::origin;
+  static constexpr std::string_view role = role_of<In>();
   using record_type = void;
 
   template <std::size_t I>

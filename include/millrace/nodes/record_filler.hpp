@@ -12,10 +12,9 @@ inline constexpr column_match field_source =
         ? column_match{Field}
         : find_output_column(Schema::columns, fields<Out>::names[Field]);
 
-constexpr message field_problem(const column& field, const column& source, bool would_dangle) {
+constexpr message field_problem(const column& field, const column& source, bool fits, bool would_dangle) {
   const message both = say("field \"", field.name, "\" of ", field.qualifier, " (", name_of(field.type), ")");
-  if (!widens(source.type, field.type))
-    return say(both, " cannot hold every value of its column, which is ", name_of(source.type));
+  if (!fits) return say(both, " cannot hold every value of its column, which is ", name_of(source.type));
   if (source.type.nullable && !field.type.nullable) {
     return say(both, " cannot hold the nulls of its column; make it a std::optional, or use coalesce");
   }
@@ -34,11 +33,12 @@ auto check_field() {
   } else if constexpr (!match.unique()) {
     return mistake<say("two columns could fill field \"", field.name, "\"; rename or drop one")>{};
   } else if constexpr (!std::same_as<value_at<Schema, match.index>, value_at<record_schema<Out>, Field>>) {
+    constexpr bool fits = fills<value_at<Schema, match.index>, value_at<record_schema<Out>, Field>>();
     constexpr bool would_dangle =
         Lasting && std::same_as<plain_t<value_at<record_schema<Out>, Field>>, std::string_view>
         && std::same_as<plain_t<value_at<Schema, match.index>>, text>;
-    if constexpr (!field_problem(field, Schema::columns[match.index], would_dangle).empty()) {
-      return mistake<field_problem(field, Schema::columns[match.index], would_dangle)>{};
+    if constexpr (!field_problem(field, Schema::columns[match.index], fits, would_dangle).empty()) {
+      return mistake<field_problem(field, Schema::columns[match.index], fits, would_dangle)>{};
     }
   }
 }
@@ -66,6 +66,20 @@ struct record_filler<Schema, Out, std::index_sequence<Field...>> {
   static void fill(Out& out, const Flow& flow, const position_t<Flow>& at) {
     (assign(fields<Out>::template get<Field>(out),
             flow.template get<field_source<Schema, Out, Field>.index>(at)),
+     ...);
+  }
+
+  /// As fill, but a field that turns null leaves its string in `spare`, to have it back without allocating.
+  template <class Flow>
+  static void refill(Out& out, Out& spare, const Flow& flow, const position_t<Flow>& at) {
+    const auto refill_field = [&]<class Target>(Target& field, Target& other, const auto& value) {
+      if constexpr (is_optional<Target> && !std::is_trivially_destructible_v<Target>) {
+        if (field.has_value() != is_valid(value)) field.swap(other);
+      }
+      assign(field, value);
+    };
+    (refill_field(fields<Out>::template get<Field>(out), fields<Out>::template get<Field>(spare),
+                  flow.template get<field_source<Schema, Out, Field>.index>(at)),
      ...);
   }
 };

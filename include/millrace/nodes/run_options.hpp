@@ -1,6 +1,6 @@
 #pragma once
 
-#include <millrace/record/decimal.hpp>
+#include <millrace/record/value.hpp>
 
 #include <utility>
 
@@ -8,12 +8,27 @@ namespace millrace {
 namespace detail {
 
 struct run_settings {
+  struct argument {
+    std::string_view name;
+    data_type type;
+    std::string value;  // as text, which is exact and the same for every type
+  };
+
   std::size_t threads = 0;  // 0 leaves it to the plan
+  std::optional<datetime> now;
+  std::vector<argument> arguments;
+  bool explaining = false;  // plans are attached, but nothing is opened or run
+  bool hot = false;         // nothing may allocate once the first batch has passed
 };
 
 struct thread_limit {
   std::size_t count;
   void apply_to(run_settings& settings) const { settings.threads = count; }
+};
+
+struct fixed_now {
+  datetime time;
+  void apply_to(run_settings& settings) const { settings.now = time; }
 };
 
 }  // namespace detail
@@ -26,6 +41,12 @@ template <detail::integer Count>
 detail::thread_limit threads(Count count) {
   if (count < 1 || std::cmp_greater(count, 4096)) detail::fail({"threads: the count must be from 1 to 4096"});
   return {static_cast<std::size_t>(count)};
+}
+
+/// Sets what the run takes "now" to be.
+template <std::convertible_to<datetime> Time>
+detail::fixed_now as_of(Time time) {
+  return {time};
 }
 
 namespace detail {

@@ -5,6 +5,7 @@
 #include <millrace/exec/scheduler.hpp>
 #include <millrace/nodes/report.hpp>
 #include <millrace/nodes/run_options.hpp>
+#include <millrace/record/column_set.hpp>
 
 namespace millrace::detail {
 
@@ -21,7 +22,11 @@ struct node_counts {
   std::vector<sample> samples;
   bool predictable = false;  // a filter's last batch went nearly all one way
 
-  bool wants_samples() const { return unmatched < 16; }
+  static constexpr std::int64_t most_samples = 16;
+  [[gnu::noinline]] void add_sample(std::size_t sequence, std::string key) {
+    samples.push_back({sequence, std::move(key)});
+  }
+  bool wants_samples() const { return unmatched < most_samples; }
 };
 
 /// A step of the plan while it runs: it counts rows, and puts its label on errors.
@@ -31,7 +36,20 @@ class node {
   ~node();
 
   run_state& run() const { return run_; }
+  /// A plan is attached from its end, so the main input is the last one added.
   node& add_input(std::string_view label);
+  /// For a plan that an expression runs, once attaching is done. It is listed ahead of the inputs.
+  node& add_helper(std::string_view label);
+
+  /// The end of a chain that this node feeds. It is listed after this one.
+  node& add_follower(std::string_view label);
+
+  /// What the run was given for a parameter.
+  const run_settings::argument& argument(std::string_view name) const;
+
+  /// For explain: the columns that this node passes on, and what it does to the loop.
+  void describe(column_span columns, const column_set& needed, std::string_view role);
+  void explain_to(std::vector<std::string>& cells, std::size_t depth) const;
 
   node_counts& counts(const lane& here) const { return counts_[here]; }
   void count(const lane& here, std::size_t rows) const {
@@ -39,6 +57,8 @@ class node {
   }
   /// For a node that does not count, because every row passes.
   void passes_all() { passes_all_ = true; }
+  /// The same for one that passes the rows of all its inputs.
+  void passes_all_inputs() { passes_all_ = sums_inputs_ = true; }
   void note(std::string text);
 
   /// Calls `work`, giving any exception this node's label unless it already has one.
@@ -62,7 +82,11 @@ class node {
   plain_vector<node*> inputs_;
   per_thread<node_counts> counts_;
   std::vector<std::string> notes_;
+  std::string_view kept_;
+  std::string_view role_;
+  plain_vector<node*> followers_;
   bool passes_all_ = false;
+  bool sums_inputs_ = false;
 };
 
 /// Something written in two steps, so that no target changes until every output is ready.
@@ -79,8 +103,11 @@ class run_state {
   ~run_state();
 
   const run_settings& settings() const { return settings_; }
+  datetime now();
   scheduler& threads() { return scheduler_; }
   std::size_t thread_count() const { return scheduler_.threads(); }
+
+  arena& memory() { return memory_; }
 
   /// Builds a sink, or anything else that must last the run.
   template <class T, class... Args>
@@ -105,6 +132,7 @@ class run_state {
 
   void commit();
   run_report report() const;
+  std::string explanation() const;
 
  private:
   struct target {

@@ -92,6 +92,13 @@ auto selection_of(const In& input, const Selected&... entries) {
   }
 }
 
+/// Where with_computed puts each of `Bound`.
+template <class In, class... Bound>
+inline constexpr auto computed_places = [] {
+  [[maybe_unused]] std::size_t next = width<In>;
+  return std::array<std::size_t, sizeof...(Bound)>{source_of<Bound>(next)...};
+}();
+
 template <class Plan>
 auto with_all_rows(const Plan& plan) {
   if constexpr (mistaken<Plan>) {

@@ -39,13 +39,13 @@ class batch_target {
 
 /// Something that input() reads as records `R`.
 template <class R>
-struct stored_rows {
+struct stored_input {
   std::shared_ptr<const batch_source> source;
 };
 
 /// Something that output() also writes.
 template <class R>
-struct stored_file : stored_rows<R> {
+struct stored_file : stored_input<R> {
   std::shared_ptr<const batch_target> target;
 
   template <class Record>

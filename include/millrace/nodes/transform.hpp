@@ -45,7 +45,7 @@ struct compute_sink : relay<Next> {
   Formula formula;
 
   void start() {
-    prepare(formula, this->step);
+    prime(formula, this->step);
     this->next.start();
   }
   template <class Flow>
@@ -60,6 +60,7 @@ struct compute_plan {
   static constexpr bool appends = Target == width<In>;
   static constexpr bool stateful = In::stateful || Formula::traits.stateful;
   static constexpr std::string_view origin = In::origin;
+  static constexpr std::string_view role = role_of<In>();
   using record_type = std::conditional_t<appends, typename In::record_type, void>;
 
   template <std::size_t I>
@@ -98,6 +99,17 @@ struct all_rows_plan : Plan {
   }
 };
 
+/// The column that an entry replaces, or else the place of a new one; or a mistake.
+template <class In, class Entry>
+auto target_column() {
+  constexpr column_match match = find_column(In::columns, Entry::name);
+  if constexpr (match.missing() || match.unique()) {
+    return std::integral_constant<std::size_t, match.missing() ? width<In> : match.index>{};
+  } else {
+    return mistake<lookup_problem(In::columns, Entry::name)>{};
+  }
+}
+
 template <class In>
 all_rows_plan<In> with_assignments(const In& input) {
   return {input};
@@ -109,14 +121,11 @@ auto with_assignments(const In& input, const Entry& entry, const Rest&... rest) 
     return unnamed_entry{};
   } else {
     using formula = bound_entry_t<In, Entry>;
-    constexpr column_match match = find_column(In::columns, Entry::name);
-    if constexpr (mistaken<formula>) {
-      return formula{};
-    } else if constexpr (!match.missing() && !match.unique()) {
-      return mistake<lookup_problem(In::columns, Entry::name)>{};
+    using target = decltype(target_column<In, Entry>());
+    if constexpr (any_mistaken<formula, target>) {
+      return first_mistake<formula, target>();
     } else {
-      using plan =
-          compute_plan<In, match.missing() ? width<In> : match.index, typename Entry::target, formula>;
+      using plan = compute_plan<In, target::value, typename Entry::target, formula>;
       return with_assignments(plan{input, entry.value.template bind<In>()}, rest...);
     }
   }

@@ -2,6 +2,7 @@
 
 #include <millrace/record/batch.hpp>
 #include <millrace/record/function_ref.hpp>
+#include <millrace/record/reflect.hpp>
 #include <millrace/record/text_pool.hpp>
 
 #include <memory>
@@ -24,6 +25,11 @@ struct value_heap {
   arena memory;
   std::vector<text_pool> pools;
 };
+
+template <class Schema>
+inline constexpr auto cell_sizes = []<std::size_t... I>(std::index_sequence<I...>) {
+  return std::array<std::size_t, sizeof...(I)>{sizeof(cell_t<value_at<Schema, I>>)...};
+}(every_index<Schema>{});
 
 /// Growing columns of cells. Copies share the text and objects that the cells point to, which never change.
 class column_store {

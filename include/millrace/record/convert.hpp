@@ -1,6 +1,6 @@
 #pragma once
 
-#include <millrace/record/value.hpp>
+#include <millrace/record/list.hpp>
 
 #include <utility>
 
@@ -63,6 +63,20 @@ constexpr To convert(const From& value) {
 
 [[gnu::noinline]] inline void assign_text(std::string& field, std::string_view value) { field = value; }
 
+/// Whether assign() loses nothing of a `T` in a field whose value is a `Target`, null aside.
+template <class T, class Target>
+constexpr bool fills() {
+  if constexpr (any_list<plain_t<T>> && any_list<plain_t<Target>>) {
+    using item = item_t<plain_t<T>>;
+    using target = item_t<plain_t<Target>>;
+    return fills<item, target>() && (is_maybe<target> || !is_maybe<item>)
+           && (std::same_as<plain_t<item>, plain_t<target>>
+               || !std::same_as<plain_t<target>, std::string_view>);
+  } else {
+    return widens(type_of<T>, type_of<Target>);
+  }
+}
+
 /// Stores a value in a record's field, reusing the room that the field already has.
 template <class Field, class T>
 void assign(Field& field, const T& value) {
@@ -74,6 +88,15 @@ void assign(Field& field, const T& value) {
     }
   } else if constexpr (std::same_as<Field, std::string>) {
     assign_text(field, value);
+  } else if constexpr (any_list<T> && !std::same_as<T, value_t<Field>>) {
+    field.resize(item_count(value));
+    for (std::size_t i = 0; i < field.size(); ++i) {
+      if constexpr (std::same_as<Field, std::vector<bool>>) {
+        field[i] = item_at(value, i);
+      } else {
+        assign(field[i], item_at(value, i));
+      }
+    }
   } else if constexpr (textual<T> || is_carried<T>) {
     field = unwrapped(value);
   } else {

@@ -34,9 +34,6 @@ inline constexpr decimal_shape shape_of{std::numeric_limits<T>::digits10 + 1, 0}
 template <int P, int S>
 inline constexpr decimal_shape shape_of<decimal<P, S>>{P, S};
 
-template <decimal_shape Shape>
-using decimal_of = decimal<Shape.precision, Shape.scale>;
-
 template <int Digits>
 using units_for = std::conditional_t<Digits <= max_narrow_precision, std::int64_t, int128>;
 
@@ -140,7 +137,7 @@ template <class A, class B>
 constexpr auto operator+(A a, B b) {
   using namespace detail;
   constexpr decimal_shape shape = sum_shape(shape_of<A>, shape_of<B>);
-  using result = decimal_of<shape>;
+  using result = decimal<shape.precision, shape.scale>;
   if constexpr (shape.precision < max_precision) {
     return result(known_to_fit{}, result(a).units() + result(b).units());
   } else {
@@ -153,14 +150,15 @@ constexpr auto operator+(A a, B b) {
 template <class A, class B>
   requires detail::decimal_operands<A, B>
 constexpr auto operator-(A a, B b) {
-  return a + -detail::decimal_of<detail::shape_of<B>>(b);
+  return a + -decimal<detail::shape_of<B>.precision, detail::shape_of<B>.scale>(b);
 }
 
 template <class A, class B>
   requires detail::decimal_operands<A, B>
 constexpr auto operator*(A a, B b) {
   using namespace detail;
-  using result = decimal_of<product_shape(shape_of<A>, shape_of<B>)>;
+  constexpr decimal_shape shape = product_shape(shape_of<A>, shape_of<B>);
+  using result = decimal<shape.precision, shape.scale>;
   using units = typename result::units_type;
   if constexpr (shape_of<A>.precision + shape_of<B>.precision <= max_precision) {
     return result(known_to_fit{}, static_cast<units>(units_of(a)) * static_cast<units>(units_of(b)));
@@ -180,7 +178,7 @@ auto operator/(A a, B b) {
   constexpr decimal_shape shape = quotient_shape(shape_of<A>, shape_of<B>);
   if (units_of(b) == 0) fail({"division by zero"});
   constexpr int places = shape.scale - shape_of<A>.scale + shape_of<B>.scale;
-  return decimal_of<shape>::from_units(divide_units(units_of(a), units_of(b), places));
+  return decimal<shape.precision, shape.scale>::from_units(divide_units(units_of(a), units_of(b), places));
 }
 
 template <class A, class B>

@@ -3,6 +3,7 @@
 // Values as text, for people and for files.
 
 #include <millrace/record/batch.hpp>
+#include <millrace/record/list.hpp>
 
 #include <fmt/format.h>
 
@@ -72,6 +73,11 @@ std::string display(const T& value) {
     return value.valid ? display(value.value) : "null";
   } else if constexpr (textual<T>) {
     return std::string(value);
+  } else if constexpr (any_list<T>) {
+    std::string items;
+    for (std::size_t i = 0; i < item_count(value); ++i)
+      items += (i == 0 ? "" : ", ") + display(item_at(value, i));
+    return joined({"[", items, "]"});
   } else if constexpr (!type_of<T>.is(kind::other)) {
     char letters[max_cell_chars];
     return {letters, write_cell(letters, to_cell(value), type_of<T>)};

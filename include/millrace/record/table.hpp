@@ -13,11 +13,6 @@ namespace millrace {
 
 namespace detail {
 
-template <class Schema>
-inline constexpr auto cell_sizes = []<std::size_t... I>(std::index_sequence<I...>) {
-  return std::array<std::size_t, sizeof...(I)>{sizeof(cell_t<value_at<Schema, I>>)...};
-}(every_index<Schema>{});
-
 /// Walks anything with an operator[] that returns rows by value.
 template <class Rows, class Row>
 class index_iterator {

@@ -95,6 +95,13 @@ inline bool same_text(std::string_view a, std::string_view b) {
   return differences == 0;
 }
 
+inline bool is_ascii(std::string_view bytes) {
+  std::uint64_t bits = 0;
+  for (; bytes.size() > 16; bytes.remove_prefix(8)) bits |= load<std::uint64_t>(bytes.data());
+  const short_text rest(bytes.data(), bytes.size());
+  return ((bits | rest.front | rest.back) & 0x8080'8080'8080'8080) == 0;
+}
+
 /// Copies with fixed-size moves where the text is short, for the same reason.
 inline void copy_text(char* to, std::string_view value) {
   const char* from = value.data();

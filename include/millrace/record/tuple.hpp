@@ -34,6 +34,16 @@ constexpr tuple<T...> tuple_of(const T&... values) {
   return tuple<T...>(values...);
 }
 
+/// A tuple of the value, or an empty one.
+template <bool Wanted, class T>
+auto tuple_if(const T& value) {
+  if constexpr (Wanted) {
+    return tuple_of(value);
+  } else {
+    return tuple<>();
+  }
+}
+
 constexpr tuple<> concatenated() { return {}; }
 
 template <class First, class... Rest>

@@ -7,6 +7,7 @@
 #include <millrace/record/data_type.hpp>
 #include <millrace/record/decimal.hpp>
 
+#include <bit>
 #include <optional>
 #include <string>
 
@@ -30,6 +31,19 @@ struct carried {
   const T* object = nullptr;  // only a null has none
 };
 
+/// Values in an arena.
+template <class T>
+struct list {
+  const T* first = nullptr;
+  std::size_t count = 0;
+
+  std::size_t size() const { return count; }
+};
+
+template <class T>
+inline constexpr bool is_list = false;
+template <class T>
+inline constexpr bool is_list<list<T>> = true;
 template <class T>
 inline constexpr bool is_maybe = false;
 template <class T>
@@ -95,6 +109,24 @@ void set_value(T& to, const T& from) {
   }
 }
 
+/// `condition ? a : b`, without a branch to mispredict.
+template <class T>
+T chosen(bool condition, const T& a, const T& b) {
+  if constexpr (is_maybe<T>) {
+    return {chosen(condition, a.value, b.value), chosen(condition, a.valid, b.valid)};
+  } else if constexpr (textual<T>) {
+    return {chosen(condition, a.data(), b.data()), chosen(condition, a.size(), b.size())};
+  } else if constexpr (sizeof(T) == 1 || sizeof(T) == 4 || sizeof(T) == 8) {
+    using word = std::conditional_t<sizeof(T) == 1, std::uint8_t,
+                                    std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+    const auto other = std::bit_cast<word>(b);
+    return std::bit_cast<T>(static_cast<word>(
+        other ^ ((std::bit_cast<word>(a) ^ other) & -static_cast<std::uint64_t>(condition))));
+  } else {
+    return condition ? a : b;
+  }
+}
+
 template <class... T>
 struct type_list {};
 
@@ -134,6 +166,15 @@ constexpr std::string_view spelling_of() {
 }
 
 template <class T>
+constexpr data_type describe();
+
+template <class List>
+inline constexpr message list_spelling = [] {
+  const data_type item = describe<std::remove_cvref_t<decltype(*List{}.first)>>();
+  return say("a list of ", item.nullable ? "nullable " : "", name_of(item));
+}();
+
+template <class T>
 constexpr data_type describe() {
   if constexpr (is_maybe<T>) {
     return describe<plain_t<T>>().or_null();
@@ -149,6 +190,8 @@ constexpr data_type describe() {
     return {kind::text};
   } else if constexpr (std::same_as<T, date> || std::same_as<T, datetime>) {
     return {std::same_as<T, date> ? kind::date : kind::datetime};
+  } else if constexpr (is_list<T>) {
+    return {.id = kind::other, .spelling = list_spelling<T>.view()};
   } else if constexpr (is_carried<T>) {
     return describe<typename T::object_type>();
   } else {
@@ -194,13 +237,17 @@ constexpr decltype(auto) unwrapped(const T& value) {
 template <class T>
 T keep(const T& value, arena& memory) {
   if constexpr (is_maybe<T>) {
-    if constexpr (std::same_as<plain_t<T>, text> || is_carried<plain_t<T>>) {
+    if constexpr (std::same_as<plain_t<T>, text> || is_carried<plain_t<T>> || is_list<plain_t<T>>) {
       return value.valid ? T{keep(value.value, memory), true} : T{};
     } else {
       return value;
     }
   } else if constexpr (std::same_as<T, text>) {
     return memory.copy(value);
+  } else if constexpr (is_list<T>) {
+    auto* items = memory.array<std::remove_cvref_t<decltype(*value.first)>>(value.count);
+    for (std::size_t i = 0; i < value.count; ++i) items[i] = keep(value.first[i], memory);
+    return {items, value.count};
   } else if constexpr (is_carried<T>) {
     return {&memory.own<typename T::object_type>([&] { return *value.object; })};
   } else {

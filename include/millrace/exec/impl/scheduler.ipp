@@ -33,10 +33,13 @@ class morsel_queue {
         work_(here);
         finish(here);
       }
+    } catch (const enough_rows&) {
+      record_failure(here.morsel, nullptr);  // which also silences failures in later morsels
+      found = false;
     } catch (const abandoned_morsel&) {
       found = false;
     } catch (...) {
-      record_failure(here.morsel);
+      record_failure(here.morsel, std::current_exception());
       found = false;
     }
     here.pending_.clear();
@@ -102,10 +105,10 @@ class morsel_queue {
     }
   }
 
-  void record_failure(std::size_t morsel) {
+  void record_failure(std::size_t morsel, const std::exception_ptr& failure) {
     const auto lock = acquire(turn_mutex_);
     if (morsel > failed_.load()) return;
-    failure_ = std::current_exception();
+    failure_ = failure;
     failed_.store(morsel);
   }
 
@@ -184,13 +187,15 @@ MILLRACE_DEFINE void scheduler::scan(std::size_t morsels, work_step work) {
 }
 
 MILLRACE_DEFINE void scheduler::scan_rows(std::size_t rows,
-                                          function_ref<void(std::size_t, std::size_t, lane&)> work) {
-  const std::size_t morsels = std::max<std::size_t>(1, rows / morsel_rows);  // the last takes the remainder
+                                          function_ref<void(std::size_t, std::size_t, lane&)> work,
+                                          std::size_t per_batch, std::size_t batches_per_morsel) {
+  const std::size_t per_morsel = per_batch * batches_per_morsel;
+  const std::size_t morsels = std::max<std::size_t>(1, rows / per_morsel);  // the last takes the remainder
   scan(morsels, [&](lane& here) {
-    const std::size_t end = here.morsel + 1 == morsels ? rows : (here.morsel + 1) * morsel_rows;
-    for (std::size_t first = here.morsel * morsel_rows; first < end; first += batch_rows) {
+    const std::size_t end = here.morsel + 1 == morsels ? rows : (here.morsel + 1) * per_morsel;
+    for (std::size_t first = here.morsel * per_morsel; first < end; first += per_batch) {
       const arena::scope scope(here.scratch);
-      work(first, std::min(batch_rows, end - first), here);
+      work(first, std::min(per_batch, end - first), here);
     }
   });
 }

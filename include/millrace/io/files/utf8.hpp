@@ -10,13 +10,6 @@ inline bool is_utf8(std::string_view bytes) {
   return bytes.empty() || simdjson::validate_utf8(bytes.data(), bytes.size());
 }
 
-inline bool is_ascii(std::string_view bytes) {
-  std::uint64_t bits = 0;
-  for (; bytes.size() > 16; bytes.remove_prefix(8)) bits |= load<std::uint64_t>(bytes.data());
-  const short_text rest(bytes.data(), bytes.size());
-  return ((bits | rest.front | rest.back) & 0x8080'8080'8080'8080) == 0;
-}
-
 /// Other programs refuse a whole file for one bad byte, so no writer lets one in.
 inline void require_utf8(const batch& rows, column_span columns) {
   for (std::size_t c = 0; c < columns.size(); ++c) {

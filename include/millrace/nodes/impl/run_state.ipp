@@ -21,6 +21,44 @@ MILLRACE_DEFINE node& node::add_input(std::string_view label) {
   return *inputs_[inputs_.size() - 1];
 }
 
+MILLRACE_DEFINE node& node::add_helper(std::string_view label) {
+  node& helper = add_input(label);
+  std::rotate(inputs_.begin(), inputs_.end() - 1, inputs_.end());
+  return helper;
+}
+
+MILLRACE_DEFINE node& node::add_follower(std::string_view label) {
+  followers_.push_back(&run_.make<node>(run_, label));
+  return *followers_.end()[-1];
+}
+
+MILLRACE_DEFINE const run_settings::argument& node::argument(std::string_view name) const {
+  const auto& all = run_.settings().arguments;
+  const auto found = std::find_if(all.rbegin(), all.rend(),
+                                  [&](const run_settings::argument& each) { return each.name == name; });
+  if (found == all.rend())
+    fail({"parameter ", name, " has no value; pass \"", name, "\"_param = ... to the run"});
+  return *found;
+}
+
+MILLRACE_DEFINE void node::describe(column_span columns, const column_set& needed, std::string_view role) {
+  auto& names = run_.make<std::string>();
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (needed.has(i)) names.append(names.empty() ? "" : ", ").append(spelling_in(columns, i).view());
+  }
+  kept_ = names;
+  role_ = role;
+}
+
+MILLRACE_DEFINE void node::explain_to(std::vector<std::string>& cells, std::size_t depth) const {
+  if (!inputs_.empty()) inputs_.end()[-1]->explain_to(cells, depth);
+  for (std::size_t i = 0; i + 1 < inputs_.size(); ++i) inputs_[i]->explain_to(cells, depth + 1);
+  cells.push_back(std::string(2 * depth, ' ').append(label_));
+  cells.emplace_back(role_);
+  cells.emplace_back(kept_);
+  for (const node* each : followers_) each->explain_to(cells, depth + 1);
+}
+
 MILLRACE_DEFINE void node::note(std::string text) { notes_.push_back(std::move(text)); }
 
 MILLRACE_DEFINE void node::fail(std::initializer_list<std::string_view> parts) const {
@@ -66,11 +104,15 @@ MILLRACE_DEFINE std::int64_t node::report_to(run_report& report, std::size_t dep
     mine.rows_out += counts_[thread].rows;
     mine.unmatched += counts_[thread].unmatched;
   }
-  // A plan is attached from its end, so the main input is the last one added.
   mine.rows_in = inputs_.empty() ? mine.rows_out : inputs_[inputs_.size() - 1]->report_to(report, depth);
-  for (std::size_t i = 0; i + 1 < inputs_.size(); ++i) inputs_[i]->report_to(report, depth + 1);
+  for (std::size_t i = 0; i + 1 < inputs_.size(); ++i) {
+    const std::int64_t rows = inputs_[i]->report_to(report, depth + 1);
+    if (sums_inputs_) mine.rows_in += rows;
+  }
   if (passes_all_) mine.rows_out = mine.rows_in;
-  return report.nodes.emplace_back(std::move(mine)).rows_out;
+  const std::int64_t rows_out = report.nodes.emplace_back(std::move(mine)).rows_out;
+  for (const node* each : followers_) each->report_to(report, depth + 1);
+  return rows_out;
 }
 
 MILLRACE_DEFINE run_state::run_state(run_settings settings, bool stateful)
@@ -81,6 +123,19 @@ MILLRACE_DEFINE run_state::run_state(run_settings settings, bool stateful)
                                        : available_cores()) {}
 
 MILLRACE_DEFINE run_state::~run_state() {}
+
+MILLRACE_DEFINE datetime run_state::now() {
+  if (!settings_.now)
+    settings_.now = std::chrono::floor<datetime::duration>(std::chrono::system_clock::now());
+  return *settings_.now;
+}
+
+MILLRACE_DEFINE std::string run_state::explanation() const {
+  constexpr column headings[] = {{"node"}, {"loop"}, {"columns kept"}};
+  std::vector<std::string> cells;
+  root_->explain_to(cells, 0);
+  return format_grid(headings, cells);
+}
 
 MILLRACE_DEFINE node& run_state::add_root(std::string_view label) {
   return *(root_ = &make<node>(*this, label));

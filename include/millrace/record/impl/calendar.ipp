@@ -11,11 +11,10 @@ inline char* write_padded(char* out, std::int64_t number, int width) {
 }
 
 MILLRACE_DEFINE char* write_date(char* out, date day) {
-  using namespace std::chrono;
-  if (day < date(year{0} / 1 / 1) || day > date(year{9999} / 12 / 31)) {
+  if (day < date(std::chrono::year{0} / 1 / 1) || day > date(std::chrono::year{9999} / 12 / 31)) {
     fail({"a date outside the years 0 to 9999 cannot be written as text"});
   }
-  const year_month_day parts(day);
+  const std::chrono::year_month_day parts(day);
   out = write_padded(out, static_cast<int>(parts.year()), 4);
   *out++ = '-';
   out = write_padded(out, static_cast<unsigned>(parts.month()), 2);

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <millrace/nodes/batching.hpp>
+#include <millrace/nodes/input.hpp>
+
+namespace millrace {
+namespace detail {
+
+template <class Schema>
+struct store_sink {
+  node& step;
+  store_filler filler;
+
+  void start() {}
+  void finish() {}
+
+  template <class Flow>
+  void push(const Flow& flow, lane& here) {
+    value_heap& heap = filler.heap(here);
+    const auto value_of = [&](auto column, const position_t<Flow>& at) {
+      return heap.keep(flow.template get<column>(at), column);
+    };
+    step.guard(
+        [&] { filler.append(to_batch<Schema>(flow, here.scratch, value_of, every_index<Schema>{}), here); });
+  }
+};
+
+template <class Rows>
+struct cache_source {
+  struct contents {
+    column_store store{cell_sizes<Rows>};
+    bool filled = false;
+  };
+
+  Rows rows;
+
+  template <column_set Needed, class Deliver>
+  void scan(node& step, const Deliver& deliver) const {
+    run_state& run = step.run();
+    const void* identity = rows.handle.plan();  // copies of a pipeline share their plan
+    auto& held = run.once<contents>({reinterpret_cast<const char*>(&identity), sizeof identity});
+    if (!std::exchange(held.filled, true)) {
+      store_sink<Rows> sink{step, {held.store, cell_sizes<Rows>, run.thread_count()}};
+      rows.template attach<column_set::first(width<Rows>)>(step, sink)();
+    }
+    scan_store<Rows, Needed>(held.store, step, deliver);
+  }
+};
+
+template <class Rows>
+struct cache_plan : same_schema<Rows> {
+  static constexpr bool stateful = Rows::stateful;
+  static constexpr std::string_view role = "starts, from rows held for the run";
+  cache_source<Rows> source;
+
+  template <column_set Needed, class Next>
+  source_scan<cache_source<Rows>, Needed, Next> attach(node& step, Next& next) const {
+    return {source, step, next};
+  }
+};
+
+}  // namespace detail
+
+/// A pipeline that runs at most once in each run, however often it is used there. Its rows, with all their
+/// columns, stay in memory until the run ends.
+template <detail::any_pipeline Rows>
+auto cache(const Rows& rows) {
+  if constexpr (detail::mistaken<Rows>) {
+    return rows;
+  } else {
+    return detail::pipeline_of(detail::cache_plan<Rows>{{}, {rows}}, "cache");
+  }
+}
+
+}  // namespace millrace

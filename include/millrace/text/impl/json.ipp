@@ -1,0 +1,169 @@
+#pragma once
+
+#include <millrace/record/text_builder.hpp>
+#include <millrace/text/json.hpp>
+
+#include <simdjson.h>
+
+namespace millrace::detail {
+
+struct json_path::steps {
+  using value = simdjson::ondemand::value;
+  using json_type = simdjson::ondemand::json_type;
+
+  struct step {
+    enum class by : std::uint8_t { key, index, each } way;
+    std::string key;
+    int index = 0;
+  };
+  std::vector<step> all;
+  bool has_wildcard = false;
+
+  /// Calls `visit` for each value that the steps from `depth` on lead to. Errors are simdjson's.
+  template <class Visit>
+  void walk(value at, std::size_t depth, const Visit& visit) const {
+    if (depth == all.size()) return visit(at);
+    const step& next = all[depth];
+    if (next.way == step::by::key && at.type() == json_type::object) {
+      for (simdjson::ondemand::field field : at.get_object()) {
+        if (same_text(key_of(field), next.key)) return walk(field.value(), depth + 1, visit);
+      }
+    } else if (next.way != step::by::key && at.type() == json_type::array) {
+      int index = 0;
+      for (value item : at.get_array()) {
+        if (next.way == step::by::each || index++ == next.index) walk(item, depth + 1, visit);
+      }
+    }
+  }
+
+  /// The document is wrapped in an array, so that a bare number or string is a value like any other.
+  template <class Visit>
+  void walk(arena& scratch, text document, const Visit& visit) const {
+    thread_local simdjson::ondemand::parser parser;
+    const std::size_t size = document.size() + 2;
+    char* wrapped = text_room(scratch, size + simdjson::SIMDJSON_PADDING);
+    wrapped[0] = '[';
+    copy_text(wrapped + 1, document);
+    wrapped[size - 1] = ']';
+    simdjson::ondemand::document parsed = parser.iterate(wrapped, size, size + simdjson::SIMDJSON_PADDING);
+    std::size_t roots = 0;
+    for (value root : parsed.get_array()) {
+      if (roots++ > 0) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
+      walk(root, 0, visit);
+    }
+    if (!parsed.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
+  }
+
+  static std::string_view key_of(simdjson::ondemand::field& field) {
+    const std::string_view raw = field.escaped_key();
+    return raw.find('\\') == std::string_view::npos ? raw : field.unescaped_key(false).value();
+  }
+
+  /// Numbers keep their digits, so that a decimal loses none.
+  static text json_of(value item, arena& scratch) {
+    const json_type type = item.type();
+    const std::string_view raw = trimmed(item.raw_json().value(), " \t\r\n");
+    if (type != json_type::object && type != json_type::array) {
+      const bool valid = type == json_type::string || raw == "true" || raw == "false" || raw == "null"
+                         || scan_number(raw).valid;
+      if (!valid) throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
+      return raw;
+    }
+    char* compact = scratch.array<char>(raw.size() + simdjson::SIMDJSON_PADDING);
+    std::size_t size = 0;
+    if (const auto failure = simdjson::minify(raw.data(), raw.size(), compact, size))
+      throw simdjson::simdjson_error(failure);
+    return {compact, size};
+  }
+
+  static maybe<text> text_of(value item, arena& scratch) {
+    if (item.type() == json_type::string) return {scratch.copy(item.get_string().value()), true};
+    const text json = json_of(item, scratch);
+    return {json, json != "null"};
+  }
+
+  static json_fields fields_of(value object, column_span keys, arena& scratch) {
+    auto* values = scratch.array<maybe<text>>(keys.size());
+    std::uninitialized_value_construct_n(values, keys.size());
+    for (simdjson::ondemand::field field : object.get_object()) {
+      const std::string_view key = key_of(field);
+      const auto wanted = std::find_if(keys.begin(), keys.end(),
+                                       [&](const column& each) { return same_text(each.name, key); });
+      if (wanted != keys.end()) values[wanted - keys.begin()] = text_of(field.value(), scratch);
+    }
+    return {values};
+  }
+};
+
+MILLRACE_DEFINE json_path::json_path(std::string_view path) {
+  using by = steps::step::by;
+  const auto refuse = [&] {
+    fail({"JSON path ", in_quotes(path), ": it is $, then any of .key, ['any key'], [3] and [*]"});
+  };
+  steps parsed;
+  text_reader reader(path);
+  if (!reader.take('$')) refuse();
+  const auto take_until = [&](std::string_view ends) {
+    const std::string_view key = reader.rest().substr(0, reader.rest().find_first_of(ends));
+    reader = text_reader(reader.rest().substr(key.size()));
+    return std::string(key);
+  };
+  while (!reader.at_end()) {
+    steps::step next{by::key, {}};
+    if (reader.take('.')) {
+      next.key = take_until(".[");
+      if (next.key.empty() || next.key == "*") refuse();
+    } else {
+      if (!reader.take('[')) refuse();
+      if (const std::string_view quote = reader.rest().substr(0, 1); reader.take_any("'\"")) {
+        next.key = take_until(quote);
+        reader.take_any(quote);
+      } else {
+        next.way = reader.take('*') ? by::each : by::index;
+        if (next.way == by::index && reader.take_digits(9, next.index) == 0) refuse();
+      }
+      if (!reader.take(']')) refuse();
+    }
+    parsed.has_wildcard |= next.way == by::each;
+    parsed.all.push_back(std::move(next));
+  }
+  steps_ = std::make_shared<const steps>(std::move(parsed));
+}
+
+MILLRACE_DEFINE maybe<text> json_path::get(arena& scratch, text document) const try {
+  if (!steps_->has_wildcard) {
+    maybe<text> found;
+    steps_->walk(scratch, document, [&](steps::value item) { found = steps::text_of(item, scratch); });
+    return found;
+  }
+  text_builder array(scratch, 64);
+  std::size_t count = 0;
+  steps_->walk(scratch, document, [&](steps::value item) {
+    array.append(count++ == 0 ? "[" : ",");
+    array.append(steps::json_of(item, scratch));
+  });
+  if (count <= 1)
+    return {count == 0 ? text() : text(array.finish().substr(1)),
+            count == 1};  // Spark leaves a lone match bare
+  array.append("]");
+  return {array.finish(), true};
+} catch (const simdjson::simdjson_error&) {
+  return {};
+}
+
+MILLRACE_DEFINE list<json_fields> json_path::objects(arena& scratch, text document, column_span keys) const
+    try {
+  list_builder<json_fields> found(scratch);
+  const auto add = [&](steps::value item) {
+    if (!item.is_null()) found.push_back(steps::fields_of(item, keys, scratch));
+  };
+  steps_->walk(scratch, document, [&](steps::value item) {
+    if (item.type() != steps::json_type::array) return add(item);
+    for (steps::value each : item.get_array()) add(each);
+  });
+  return found.finish();
+} catch (const simdjson::simdjson_error& cause) {
+  fail({in_quotes(document), " is not JSON with objects at that path: ", cause.what()});
+}
+
+}  // namespace millrace::detail
