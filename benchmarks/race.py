@@ -2,6 +2,7 @@
 
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -106,7 +107,9 @@ def race(us: Contender, sources: Sequence[str], peers: Peers, query: Query, roun
     answers |= {name: partial(lambda run: as_arrow(run()), ways[0]) for name, ways in runs.items() if name != "DuckDB"}
     for name, answer in answers.items():
         if problem := difference(expected, answer(), query.ordered):
-            raise SystemExit(f"{query.name}: {name} disagrees with DuckDB: {problem}")
+            print(f"{query.name}: {name} disagrees with DuckDB: {problem}", file=sys.stderr)
+            if name in sources:  # a peer that is wrong is still timed
+                raise SystemExit(1)
 
     timers: dict[str, list[Callable[[], float]]] = {s: [partial(us.ask, f"time {query.name}/{s}")] for s in sources}
     timers |= {name: [partial(timed, way) for way in ways] for name, ways in runs.items()}

@@ -36,6 +36,7 @@ struct feature_schema {
   template <std::size_t I>
   using value = passed<typename type_at<I, Features...>::type>;
 
+  static constexpr std::array<column, sizeof...(Features)> columns{};
   static constexpr bool nullable = (is_maybe<typename Features::type> || ...);
 
   template <class In>
@@ -81,11 +82,11 @@ struct predict_sink : relay<Next> {
     using passed = feature_schema<Features...>;
     const site where{this->step, here};
     const listed_flow<Flow> rows = list_rows(flow, where);
-    const auto value_of = [&](auto f, const position_t<Flow>& row) {
+    const auto value_of = [&](auto f, const listed_flow<Flow>& /*rows*/, const position_t<Flow>& row) {
       return convert<value_at<passed, f>>(at<f>(features)(where.row(flow, row)));
     };
     const column_view* results = this->step.guard([&] {
-      return model.run(to_batch<passed>(rows, here.scratch, value_of, std::index_sequence_for<Features...>{}),
+      return model.run(to_batch<passed>(rows, here.scratch, value_of),
                        here.scratch);
     });
     this->next.push(predicted_flow<Flow, Schema>{rows, results}, here);

@@ -15,6 +15,11 @@ struct key_batch {
   row_id* found;
 };
 
+template <class Key>
+inline constexpr bool is_one_integer = false;
+template <integer T>
+inline constexpr bool is_one_integer<tuple<T>> = true;
+
 /// The build side of a join: rows that each begin with a stored_key. Only their size is known here, so all
 /// joins on one type of key share this code.
 template <class Key>
@@ -39,6 +44,10 @@ class join_table {
  private:
   std::size_t probe_in_stages(key_batch<Key> sought, std::uint64_t* hashes) const;
   row_id find(const Key& key) const;
+  bool build_direct();
+  std::size_t probe_direct(key_batch<Key> sought) const;
+
+  std::uint64_t lowest_ = 0;  // of the keys, if they are indexed directly
 };
 
 template <class Key>
@@ -51,6 +60,7 @@ join_table<Key>::~join_table() = default;
 template <class Key>
 void join_table<Key>::build(scheduler& threads) {
   rows.seal();
+  if (build_direct()) return;
   index.build(rows, threads, [&](row_id a, row_id b) {
     Key other;
     key_of(b).get(other);
@@ -63,6 +73,7 @@ template <class Key>
                                                                    key_memo<Key>& memo, bool pooled,
                                                                    arena& scratch) const {
   if (rows.size() == 0) return 0;
+  if (!index.direct().empty()) return probe_direct(sought);
   if constexpr (is_memorable<Key>) {
     if (memo.is_active()) {
       const key_batch<Key> local = sought;
@@ -82,6 +93,43 @@ template <class Key>
     }
   }
   return probe_in_stages(sought, scratch.array<std::uint64_t>(sought.count));
+}
+
+template <class Key>
+bool join_table<Key>::build_direct() {
+  if constexpr (is_one_integer<Key>) {
+    const auto number = [&](row_id id) { return at<0>(key_of(id).parts).get(); };
+    auto low = std::numeric_limits<decltype(number(0))>::max();
+    auto high = std::numeric_limits<decltype(low)>::min();
+    rows.for_each_id([&](row_id id) {
+      if (rows.segments()[id / batch_rows].hashes[id % batch_rows] == row_index::unkeyed) return;
+      low = std::min(low, number(id));
+      high = std::max(high, number(id));
+    });
+    lowest_ = static_cast<std::uint64_t>(low);
+    const std::uint64_t span = static_cast<std::uint64_t>(high) - lowest_;
+    if (low > high || span >= 8 * rows.size() + 1024) return false;
+    index.build_direct(rows, span + 1, [&](row_id id) { return static_cast<std::uint64_t>(number(id)) - lowest_; });
+  }
+  return is_one_integer<Key>;
+}
+
+template <class Key>
+[[gnu::noinline]] std::size_t join_table<Key>::probe_direct([[maybe_unused]] key_batch<Key> sought) const {
+  std::size_t matches = 0;
+  if constexpr (is_one_integer<Key>) {
+    const auto [keys, pending, count, found] = sought;
+    const std::span<const row_id> ids = index.direct();
+    const std::uint64_t lowest = lowest_;
+    for (std::size_t i = 0; i < count; ++i) found[i] = ids[std::min(static_cast<std::uint64_t>(at<0>(keys[pending[i]])) - lowest, ids.size() - 1)];
+    for (std::size_t i = 0; i < count; ++i) {
+      const row_id id = found[i];
+      pending[matches] = pending[i];
+      found[matches] = id;
+      matches += id != no_row;
+    }
+  }
+  return matches;
 }
 
 /// Each stage asks for the memory that the next one reads, so cache misses overlap.

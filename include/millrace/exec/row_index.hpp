@@ -14,6 +14,11 @@ class row_index {
 
   void build(const row_store& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key);
 
+  /// For integer keys that fill much of their range, a key's `place` in it serves as its hash.
+  void build_direct(const row_store& rows, std::size_t range, function_ref<std::size_t(row_id)> place);
+
+  /// Empty unless built so. The last entry is no_row, for any key out of range.
+  std::span<const row_id> direct() const { return direct_; }
   const hash_directory& directory() const { return directory_; }
   bool is_unique() const { return repeated_ == no_row; }
   /// The first row whose key comes again.
@@ -21,6 +26,9 @@ class row_index {
   row_id next(row_id id) const { return is_unique() ? no_row : next_[id]; }
 
  private:
+  void link(row_id from, row_id to, const row_store& rows);
+
+  plain_vector<row_id> direct_;
   hash_directory directory_;
   plain_vector<row_id> next_;
   row_id repeated_ = no_row;

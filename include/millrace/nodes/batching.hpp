@@ -7,61 +7,55 @@
 
 namespace millrace::detail {
 
-template <class T>
-struct column_buffer {
-  cell_t<T>* cells;
-  bool* valid;
-
-  column_buffer(std::size_t rows, arena& scratch)
-      : cells(scratch.array<cell_t<T>>(rows)), valid(is_maybe<T> ? scratch.array<bool>(rows) : nullptr) {}
-
-  void set(std::size_t row, const T& value) const {
-    cells[row] = to_cell(plain(value));
-    if constexpr (is_maybe<T>) valid[row] = value.valid;
-  }
-  column_view view() const { return {cells, is_maybe<T> ? valid : all_valid.data()}; }
-};
-
-/// Runs a flow's loop into the columns of `Schema`, in `scratch`. `value_of(column, position)` gives each
+/// Runs a flow's loop into columns, and returns how many rows. `value_of(column, flow, position)` gives each
 /// value; the column comes as an integral_constant.
-template <class Schema, class Flow, class ValueOf, std::size_t... I>
-[[gnu::flatten, gnu::noinline]] batch to_batch(const Flow flow, arena& scratch, ValueOf value_of,
-                                               std::index_sequence<I...> /*columns*/) {
-  const tuple<column_buffer<value_at<Schema, I>>...> buffers(
-      column_buffer<value_at<Schema, I>>(flow.capacity(), scratch)...);
+template <std::size_t Width, class Flow, class ValueOf>
+[[gnu::flatten, gnu::noinline]] std::size_t fill_columns(const Flow flow, const column_room* given, ValueOf value_of) {
+  std::array<column_room, Width> rooms;  // a copy, which the cells cannot alias
+  for_each_index<Width>([&](auto c) { rooms[c] = given[c]; });
   std::size_t count = 0;
-  flow.for_each([&]([[maybe_unused]] const position_t<Flow>& row) {
-    (at<I>(buffers).set(count, value_of(std::integral_constant<std::size_t, I>{}, row)), ...);
+  flow.for_each([&](const position_t<Flow>& row) {
+    for_each_index<Width>([&](auto c) { rooms[c].set(count, value_of(c, flow, row)); });
     ++count;
   });
-  auto* views = scratch.array<column_view>(sizeof...(I));
-  ((views[I] = at<I>(buffers).view()), ...);
-  return {count, {views, sizeof...(I)}};
+  return count;
 }
 
-/// Appends batches from several threads to a store, in input order.
-class store_filler {
- public:
-  store_filler(column_store& store, std::span<const std::size_t> cell_sizes, std::size_t threads)
-      : store_(store), cell_sizes_(cell_sizes), heaps_(threads) {
-    for (std::size_t thread = 0; thread < threads; ++thread)
-      store.adopt(heaps_[thread] = std::make_shared<value_heap>(cell_sizes.size()));
+/// The same into a batch in `scratch`, with the columns of `Schema`.
+template <class Schema, class Flow, class ValueOf>
+batch to_batch(const Flow& flow, arena& scratch, ValueOf value_of) {
+  auto* rooms = scratch.array<column_room>(width<Schema>);
+  auto* views = scratch.array<column_view>(width<Schema>);
+  for (std::size_t c = 0; const cell_layout& layout : layout_of<Schema>) {
+    rooms[c] = {static_cast<std::byte*>(scratch.allocate(flow.capacity() * layout.size, 64)), layout.nullable ? scratch.array<bool>(flow.capacity()) : nullptr};
+    views[c] = rooms[c].view();
+    ++c;
   }
+  return {fill_columns<width<Schema>>(flow, rooms, value_of), {views, width<Schema>}};
+}
 
-  /// Where this thread keeps what its cells point to.
-  value_heap& heap(const lane& here) const { return *heaps_[here]; }
+/// Fills a store with the columns of `Schema`. Each thread writes its rows where they will stay.
+/// `Values::get(column, flow, position, heap)` gives each value, kept in the heap.
+template <class Schema, class Values>
+struct store_sink {
+  store_sink(node& owner, column_store& target) : step(owner), store(target), writers(owner.run().thread_count()) {}
 
-  [[gnu::noinline]] void append(const batch& rows, lane& here) {
-    if (here.has_turn()) return store_.append(rows);
-    column_store part(cell_sizes_);
-    part.append(rows);
-    here.in_order([this, part = std::move(part)] { store_.append(part); });
+  node& step;
+  column_store& store;
+  std::vector<std::shared_ptr<column_writer>> writers;
+
+  void start() {}
+  void finish() { store.adopt(writers); }
+
+  template <class Flow>
+  void push(const Flow& flow, lane& here) {
+    step.guard([&] {
+      if (!writers[here.thread]) writers[here.thread] = std::make_shared<column_writer>(layout_of<Schema>);
+      column_writer& mine = *writers[here.thread];
+      const auto value_of = [&heap = mine.heap](auto column, const Flow& rows, const position_t<Flow>& at) { return Values::get(column, rows, at, heap); };
+      mine.commit(fill_columns<width<Schema>>(flow, mine.reserve(flow.capacity()), value_of), here.sequence);
+    });
   }
-
- private:
-  column_store& store_;
-  std::span<const std::size_t> cell_sizes_;
-  per_thread<std::shared_ptr<value_heap>> heaps_;
 };
 
 }  // namespace millrace::detail

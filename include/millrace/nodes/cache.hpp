@@ -6,29 +6,17 @@
 namespace millrace {
 namespace detail {
 
-template <class Schema>
-struct store_sink {
-  node& step;
-  store_filler filler;
-
-  void start() {}
-  void finish() {}
-
-  template <class Flow>
-  void push(const Flow& flow, lane& here) {
-    value_heap& heap = filler.heap(here);
-    const auto value_of = [&](auto column, const position_t<Flow>& at) {
-      return heap.keep(flow.template get<column>(at), column);
-    };
-    step.guard(
-        [&] { filler.append(to_batch<Schema>(flow, here.scratch, value_of, every_index<Schema>{}), here); });
+struct own_values {
+  template <std::size_t I, class Flow>
+  static auto get(std::integral_constant<std::size_t, I> /*column*/, const Flow& flow, const position_t<Flow>& at, value_heap& heap) {
+    return heap.keep(flow.template get<I>(at), I);
   }
 };
 
 template <class Rows>
 struct cache_source {
   struct contents {
-    column_store store{cell_sizes<Rows>};
+    column_store store{layout_of<Rows>};
     bool filled = false;
   };
 
@@ -40,7 +28,7 @@ struct cache_source {
     const void* identity = rows.handle.plan();  // copies of a pipeline share their plan
     auto& held = run.once<contents>({reinterpret_cast<const char*>(&identity), sizeof identity});
     if (!std::exchange(held.filled, true)) {
-      store_sink<Rows> sink{step, {held.store, cell_sizes<Rows>, run.thread_count()}};
+      store_sink<Rows, own_values> sink(step, held.store);
       rows.template attach<column_set::first(width<Rows>)>(step, sink)();
     }
     scan_store<Rows, Needed>(held.store, step, deliver);

@@ -42,29 +42,16 @@ value_t<Field> kept_as(const T& value, value_heap& heap, std::size_t column) {
 }
 
 template <class Schema, class Out>
-struct table_sink {
-  using target = record_schema<Out>;
-
-  table_sink(node& owner, table<Out>& rows)
-      : step(owner), filler(store_of(rows), cell_sizes<target>, owner.run().thread_count()) {}
-
-  node& step;
-  store_filler filler;
-
-  void start() {}
-  void finish() {}
-
-  template <class Flow>
-  void push(const Flow& flow, lane& here) {
-    value_heap& heap = filler.heap(here);
-    const auto value_of = [&]<std::size_t Field>(std::integral_constant<std::size_t, Field> /*field*/,
-                                                 const position_t<Flow>& at) {
-      return kept_as<field_t<Out, Field>>(flow.template get<field_source<Schema, Out, Field>.index>(at), heap,
-                                          Field);
-    };
-    step.guard(
-        [&] { filler.append(to_batch<target>(flow, here.scratch, value_of, every_index<target>{}), here); });
+struct field_values {
+  template <std::size_t Field, class Flow>
+  static auto get(std::integral_constant<std::size_t, Field> /*field*/, const Flow& flow, const position_t<Flow>& at, value_heap& heap) {
+    return kept_as<field_t<Out, Field>>(flow.template get<field_source<Schema, Out, Field>.index>(at), heap, Field);
   }
+};
+
+template <class Schema, class Out>
+struct table_sink : store_sink<record_schema<Out>, field_values<Schema, Out>> {
+  table_sink(node& owner, table<Out>& rows) : table_sink::store_sink(owner, store_of(rows)) {}
 };
 
 template <template <class, class> class Sink, class Result, class Rows>

@@ -152,9 +152,12 @@ template <class Schema, column_set Needed, class Deliver>
 void scan_store(const column_store& store, node& step, const Deliver& deliver) {
   step.run().threads().scan_rows(store.size(), [&](std::size_t first, std::size_t count, lane& here) {
     std::array<column_view, Needed.size()> views;
-    for (std::size_t i = 0; i < views.size(); ++i) views[i] = store.view(members_of<Needed>[i], first);
-    deliver(column_flow<Schema, Needed, true>({count, views}), here);
-  });
+    for (const std::size_t end = first + count; first < end; first += count) {
+      const arena::scope scope(here.scratch);
+      count = std::min(end - first, store.view(first, members_of<Needed>, views.data()));
+      deliver(column_flow<Schema, Needed, true>({count, views}), here);
+    }
+  }, morsel_rows, 1);
 }
 
 template <class R>

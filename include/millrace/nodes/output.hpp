@@ -86,11 +86,10 @@ struct writer_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     using written = written_schema<Schema>;
-    const auto value_of = [&]<std::size_t I>(std::integral_constant<std::size_t, I> /*column*/,
-                                             const position_t<Flow>& at) {
-      return convert<value_at<written, I>>(flow.template get<I>(at));
+    const auto value_of = [](auto column, const Flow& rows, const position_t<Flow>& at) {
+      return convert<value_at<written, column>>(rows.template get<column>(at));
     };
-    write(to_batch<written>(flow, here.scratch, value_of, every_index<Schema>{}), here);
+    write(to_batch<written>(flow, here.scratch, value_of), here);
   }
 
   /// Rows that are columns already need no loop.

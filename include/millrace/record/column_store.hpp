@@ -26,52 +26,107 @@ struct value_heap {
   std::vector<text_pool> pools;
 };
 
+struct cell_layout {
+  std::size_t size;
+  bool nullable;
+};
+
 template <class Schema>
-inline constexpr auto cell_sizes = []<std::size_t... I>(std::index_sequence<I...>) {
-  return std::array<std::size_t, sizeof...(I)>{sizeof(cell_t<value_at<Schema, I>>)...};
+inline constexpr auto layout_of = []<std::size_t... I>(std::index_sequence<I...>) {
+  return std::array<cell_layout, sizeof...(I)>{cell_layout{sizeof(cell_t<value_at<Schema, I>>), is_maybe<value_at<Schema, I>>}...};
 }(every_index<Schema>{});
 
-/// Growing columns of cells. Copies share the text and objects that the cells point to, which never change.
+/// Cells to be written. `valid` is null for a column that cannot hold nulls.
+struct column_room {
+  std::byte* cells;
+  bool* valid;
+
+  template <class T>
+  void set(std::size_t row, const T& value) const {
+    set_value(reinterpret_cast<cell_t<T>*>(cells)[row], to_cell(plain(value)));
+    if constexpr (is_maybe<T>) valid[row] = value.valid;
+  }
+  column_room after(std::size_t rows, const cell_layout& layout) const { return {cells + rows * layout.size, valid == nullptr ? nullptr : valid + rows}; }
+  column_view view() const { return {cells, valid == nullptr ? all_valid.data() : valid}; }
+};
+
+/// Rows that are adjacent in memory.
+struct row_run {
+  const column_room* block;
+  std::size_t offset;  // within the block
+  std::size_t size;
+  std::size_t order;  // while being written, its morsel's sequence; in a store, the number of its first row
+};
+
+/// One thread's columns, in blocks that never move.
+class column_writer {
+ public:
+  explicit column_writer(std::span<const cell_layout> layout);
+  ~column_writer();
+
+  /// Room for `rows` more in each column. commit() says how many were written.
+  const column_room* reserve(std::size_t rows);
+  void commit(std::size_t rows, std::size_t sequence);
+  std::span<const row_run> runs() const { return runs_; }
+
+  value_heap heap;
+
+ private:
+  std::span<const cell_layout> layout_;
+  arena blocks_;
+  const column_room* block_ = nullptr;
+  std::size_t used_ = 0;
+  std::size_t capacity_ = 0;
+  plain_vector<column_room> tail_;
+  plain_vector<row_run> runs_;
+};
+
+/// Rows in columns. What has been written never changes, so copies share it.
 class column_store {
  public:
-  explicit column_store(std::span<const std::size_t> cell_sizes);
+  explicit column_store(std::span<const cell_layout> layout);
   column_store(const column_store& other);
   column_store(column_store&& other) noexcept;
   column_store& operator=(column_store other) noexcept;
   ~column_store();
 
   std::size_t size() const { return size_; }
-  void reserve(std::size_t rows);
 
-  /// Copies cells. What they point to must last: it is in heap(), or in one that this store has adopted.
-  void append(const batch& rows);
-  void append(const column_store& rows);
-  /// Copies cells and the text that they point to.
-  void append_with_text(const batch& rows, column_span columns, arena& scratch);
-  value_heap& heap();
-  void adopt(std::shared_ptr<const value_heap> heap);
+  /// Adds up to `most` rows, which `fill` writes and counts.
+  void append(std::size_t most, function_ref<std::size_t(const column_room*, value_heap&)> fill);
+  /// Adds a copy of a batch and its text.
+  void append(const batch& rows, column_span columns);
+  /// Adds what several threads have written, in input order.
+  void adopt(std::span<const std::shared_ptr<column_writer>> writers);
 
-  /// At most batch_rows rows of one column, starting at `first`.
-  column_view view(std::size_t column, std::size_t first) const {
-    const stored_column& stored = columns_[column];
-    return {stored.cells.data() + first * cell_sizes_[column],
-            stored.valid.empty() ? all_valid.data() : stored.valid.data() + first};
-  }
-
+  /// Sets views of the columns `wanted` from row `first`, and returns for how many rows they hold: at least one.
+  std::size_t view(std::size_t first, std::span<const std::size_t> wanted, column_view* views) const;
   void for_each_batch(function_ref<void(const batch&)> visit) const;
 
  private:
-  struct stored_column {
-    plain_vector<std::byte> cells;
-    plain_vector<bool> valid;  // empty until the first null
-  };
+  void add_run(row_run run);
 
-  std::span<const std::size_t> cell_sizes_;
-  std::vector<stored_column> columns_;
+  std::span<const cell_layout> layout_;
+  std::vector<std::shared_ptr<const column_writer>> owners_;
+  column_writer* own_ = nullptr;  // the one among them that only this store adds to
+  plain_vector<row_run> runs_;
   std::size_t size_ = 0;
-  std::vector<std::shared_ptr<const value_heap>> heaps_;
-  value_heap* own_heap_ = nullptr;  // the one in heaps_ that only this store adds to
 };
+
+/// Calls `take` for the items of several lists, each ascending by `key`, in that order.
+template <class T, class Key, class Take>
+void merge_ascending(std::vector<std::span<const T>> lists, Key key, Take take) {
+  std::erase_if(lists, [](std::span<const T> each) { return each.empty(); });
+  while (!lists.empty()) {
+    auto& least = *std::min_element(lists.begin(), lists.end(), [&](auto a, auto b) { return a[0].*key < b[0].*key; });
+    take(least[0]);
+    least = least.subspan(1);
+    if (least.empty()) {
+      least = lists.back();
+      lists.pop_back();
+    }
+  }
+}
 
 }  // namespace millrace::detail
 

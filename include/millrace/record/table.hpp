@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/record/column_set.hpp>
 #include <millrace/record/column_store.hpp>
 #include <millrace/record/convert.hpp>
 #include <millrace/record/format.hpp>
@@ -78,19 +79,15 @@ class table {
 
   R operator[](std::size_t index) const {
     R row{};
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      (detail::assign(detail::fields<R>::template get<I>(row), value<I>(index)), ...);
-    }(detail::every_index<schema>{});
+    visit_row(index, [&](auto field, const auto& value) { detail::assign(detail::fields<R>::template get<field>(row), value); });
     return row;
   }
 
-  void reserve(std::size_t rows) { store_.reserve(rows); }
-
   void push_back(const R& row) {
-    detail::value_heap& heap = store_.heap();
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      append_row(heap.keep(detail::to_value(detail::fields<R>::template get<I>(row)), I)...);
-    }(detail::every_index<schema>{});
+    store_.append(1, [&](const detail::column_room* rooms, detail::value_heap& heap) {
+      detail::for_each_index<width>([&](auto field) { rooms[field].set(0, heap.keep(detail::to_value(detail::fields<R>::template get<field>(row)), field)); });
+      return std::size_t{1};
+    });
   }
 
   friend const detail::column_store& store_of(const table& rows) { return rows.store_; }
@@ -99,27 +96,21 @@ class table {
  private:
   friend struct fmt::formatter<table>;
 
-  template <std::size_t I>
-  auto value(std::size_t row) const {
-    return store_.view(I, row).template get<detail::value_at<schema, I>>(0);
+  static constexpr std::size_t width = detail::width<schema>;
+
+  template <class Visit>
+  void visit_row(std::size_t row, const Visit& visit) const {
+    std::array<detail::column_view, width> views;
+    store_.view(row, detail::members_of<detail::column_set::first(width)>, views.data());
+    detail::for_each_index<width>([&](auto field) { visit(field, views[field].template get<detail::value_at<schema, field>>(0)); });
   }
 
   template <class Rows>
   void append(Rows& rows) {
-    if constexpr (ranges::sized_range<Rows>) reserve(static_cast<std::size_t>(ranges::size(rows)));
     for (const R& row : rows) push_back(row);
   }
 
-  template <class... Values>
-  void append_row(const Values&... values) {
-    static constexpr bool flags[] = {false, true};
-    [&](const auto&... cells) {
-      const detail::column_view views[] = {{&cells, &flags[detail::is_valid(values)]}...};
-      store_.append({1, views});
-    }(detail::to_cell(detail::plain(values))...);
-  }
-
-  detail::column_store store_{detail::cell_sizes<schema>};
+  detail::column_store store_{detail::layout_of<schema>};
 };
 
 }  // namespace millrace
@@ -132,11 +123,9 @@ struct fmt::formatter<millrace::table<R>> {
   auto format(const millrace::table<R>& rows, Context& context) const {
     using schema = millrace::detail::record_schema<R>;
     std::vector<std::string> cells;
-    [&]<std::size_t... I>(std::index_sequence<I...>) {
-      for (std::size_t row = 0; row < rows.size(); ++row) {
-        (cells.push_back(millrace::detail::display(rows.template value<I>(row))), ...);
-      }
-    }(millrace::detail::every_index<schema>{});
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      rows.visit_row(row, [&](auto /*field*/, const auto& value) { cells.push_back(millrace::detail::display(value)); });
+    }
     return fmt::format_to(context.out(), "{}", millrace::detail::format_grid(schema::columns, cells));
   }
 };

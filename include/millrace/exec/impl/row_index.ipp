@@ -10,12 +10,12 @@ MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads,
   directory_ = hash_directory(rows.size());
   const auto hash_of = [&](row_id id) { return segments[id / batch_rows].hashes[id % batch_rows]; };
 
-  struct link {
+  struct repeat {
     row_id from;
     row_id to;
   };
   struct share {
-    plain_vector<link> links;
+    plain_vector<repeat> links;
     plain_vector<row_id> spilled;  // past the share's last bucket
   };
   // Rows go in last to first, so each new one heads its chain.
@@ -52,15 +52,26 @@ MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads,
 
   for (std::size_t part = 0; part < parts; ++part) {
     for (const row_id id : shares[part].spilled) insert(id, hash_of(id), buckets, shares[part]);
-    if (!shares[part].links.empty() && next_.empty()) {
-      next_.resize(rows.id_limit());
-      std::fill(next_.begin(), next_.end(), no_row);
-    }
-    for (const auto [from, to] : shares[part].links) {
-      next_[from] = to;
-      repeated_ = std::min(repeated_, from);
+    for (const auto [from, to] : shares[part].links) link(from, to, rows);
+  }
+}
+
+MILLRACE_DEFINE void row_index::build_direct(const row_store& rows, std::size_t range, function_ref<std::size_t(row_id)> place) {
+  std::fill_n(direct_.extend(range + 1), range + 1, no_row);
+  const auto segments = rows.segments();
+  for (std::size_t s = segments.size(); s-- > 0;) {
+    for (std::size_t i = segments[s].size; i-- > 0;) {
+      if (segments[s].hashes[i] == unkeyed) continue;
+      const row_id id = row_store::id_of(s, i);
+      if (const row_id later = std::exchange(direct_[place(id)], id); later != no_row) link(id, later, rows);
     }
   }
+}
+
+MILLRACE_DEFINE void row_index::link(row_id from, row_id to, const row_store& rows) {
+  if (next_.empty()) std::fill_n(next_.extend(rows.id_limit()), rows.id_limit(), no_row);
+  next_[from] = to;
+  repeated_ = std::min(repeated_, from);
 }
 
 }  // namespace millrace::detail

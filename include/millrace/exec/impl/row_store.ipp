@@ -25,23 +25,15 @@ MILLRACE_DEFINE void row_store::close(const segment& filled, const lane& here) {
 }
 
 MILLRACE_DEFINE void row_store::seal() {
-  // Each thread's segments are in order already, so this is a merge.
-  std::vector<std::span<const segment>> rests;
+  std::vector<std::span<const segment>> lists;
   for (std::size_t thread = 0; thread < shares_.size(); ++thread) {
-    if (shares_[thread] && !shares_[thread]->segments.empty()) rests.emplace_back(shares_[thread]->segments);
+    if (shares_[thread]) lists.emplace_back(shares_[thread]->segments);
   }
-  while (!rests.empty()) {
-    auto& earliest = *std::min_element(rests.begin(), rests.end(),
-                                       [](auto a, auto b) { return a[0].sequence < b[0].sequence; });
-    segments_.push_back(earliest[0]);
-    starts_.push_back(static_cast<std::byte*>(earliest[0].rows));
-    size_ += earliest[0].size;
-    earliest = earliest.subspan(1);
-    if (earliest.empty()) {
-      earliest = rests.back();
-      rests.pop_back();
-    }
-  }
+  merge_ascending(std::move(lists), &segment::sequence, [&](const segment& next) {
+    segments_.push_back(next);
+    starts_.push_back(static_cast<std::byte*>(next.rows));
+    size_ += next.size;
+  });
   if (id_limit() >= no_row) fail({"more than 4 billion rows cannot be held in memory"});
 }
 

@@ -16,15 +16,15 @@ class ordered_writer final : public batch_writer {
  public:
   ordered_writer(node& step, const fs::path& path, column_span columns)
       : step_(step), columns_(columns), file_(path), writer_(file_.contents(), columns) {
-    for (const column& each : columns) cell_sizes_.push_back(cell_size(each.type));
+    for (const column& each : columns) layout_.push_back({cell_size(each.type), each.type.nullable});
     step.run().will_write(file_.target(), step, *this);
   }
 
   void write(const batch& rows, lane& here) override {
     require_utf8(rows, columns_);
     if (here.has_turn()) return writer_.write(rows, scratch_);
-    column_store copy(cell_sizes_);
-    copy.append_with_text(rows, columns_, here.scratch);
+    column_store copy(layout_);
+    copy.append(rows, columns_);
     here.in_order([this, copy = std::move(copy)] {
       step_.guard([&] { copy.for_each_batch([&](const batch& part) { writer_.write(part, scratch_); }); });
     });
@@ -39,7 +39,7 @@ class ordered_writer final : public batch_writer {
  private:
   node& step_;
   column_span columns_;
-  std::vector<std::size_t> cell_sizes_;
+  std::vector<cell_layout> layout_;
   file_replacement file_;
   file_writer writer_;
   arena scratch_;

@@ -26,11 +26,11 @@ class file_writer {
     if (group_ == nullptr) group_ = writer_->AppendBufferedRowGroup();
     for (std::size_t c = 0; c < columns_.size(); ++c) {
       const arena::scope scope(scratch);
-      parquet::ColumnWriter& column_writer = *group_->column(static_cast<int>(c));
-      visit_physical_type(column_writer.type(), [&]<class Physical>(Physical) {
+      parquet::ColumnWriter& encoder = *group_->column(static_cast<int>(c));
+      visit_physical_type(encoder.type(), [&]<class Physical>(Physical) {
         visit_cell_type(columns_[c].type, [&]<class Cell>(Cell) {
           if constexpr (converts_to<typename Physical::c_type, Cell>) {
-            write_column<Cell>(static_cast<parquet::TypedColumnWriter<Physical>&>(column_writer),
+            write_column<Cell>(static_cast<parquet::TypedColumnWriter<Physical>&>(encoder),
                                rows.columns[c], rows.size, scratch);
           }
         });
@@ -104,7 +104,7 @@ class file_writer {
   }
 
   template <class Cell, class Physical>
-  void write_column(parquet::TypedColumnWriter<Physical>& column_writer, const column_view& cells,
+  void write_column(parquet::TypedColumnWriter<Physical>& encoder, const column_view& cells,
                     std::size_t rows, arena& scratch) {
     using value = typename Physical::c_type;
     auto* values = scratch.array<value>(rows);
@@ -115,7 +115,7 @@ class file_writer {
       if (cells.valid[i]) values[count++] = to_physical<value>(cells.as<Cell>()[i], scratch);
     }
     bytes_in_group_ += count * sizeof(Cell);
-    column_writer.WriteBatch(static_cast<std::int64_t>(rows), levels, nullptr, values);
+    encoder.WriteBatch(static_cast<std::int64_t>(rows), levels, nullptr, values);
   }
 
   file& target_;

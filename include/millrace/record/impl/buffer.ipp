@@ -2,6 +2,8 @@
 
 #include <millrace/record/buffer.hpp>
 
+#include <bit>
+#include <mutex>
 #include <new>
 
 #ifdef __linux__
@@ -10,19 +12,85 @@
 
 namespace millrace::detail {
 
-// Aligned by hand: aligned operator new splits its block, and glibc then cannot reuse it for the next run.
-MILLRACE_DEFINE buffer::buffer(std::size_t bytes) : size_(bytes) {
+inline constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// Large blocks that have been released, for the next run to use. Faulting in fresh memory can cost more than
+/// the work that fills it. The kernel may take their pages back whenever it runs short.
+class spare_blocks {
+ public:
+  /// Sizes go in steps of at most a quarter, so that a block fits later needs.
+  static std::size_t rounded(std::size_t bytes) {
+    const std::size_t step = std::max(std::bit_floor(bytes) / 4, huge_page);
+    return (bytes + step - 1) / step * step;
+  }
+
+  void* take(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = count_; i-- > 0;) {
+      if (blocks_[i].bytes == bytes) return remove(i);
+    }
+    return nullptr;
+  }
+
+  void give(void* allocation, std::size_t bytes) {
+    if (bytes > most_bytes) return ::operator delete(allocation);
+    const std::scoped_lock lock(mutex_);
+    while (count_ == most_blocks || bytes_ + bytes > most_bytes) ::operator delete(remove(0));
+    blocks_[count_++] = {allocation, bytes};
+    bytes_ += bytes;
+  }
+
+ private:
+  static constexpr std::size_t most_blocks = 512;
+  static constexpr std::size_t most_bytes = std::size_t{2} << 30;
+
+  struct block {
+    void* allocation;
+    std::size_t bytes;
+  };
+
+  void* remove(std::size_t index) {
+    const block found = blocks_[index];
+    std::copy(blocks_ + index + 1, blocks_ + count_, blocks_ + index);
+    --count_;
+    bytes_ -= found.bytes;
+    return found.allocation;
+  }
+
+  std::mutex mutex_;
+  block blocks_[most_blocks];  // oldest first
+  std::size_t count_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+/// Never destroyed, since a table in a static variable may outlive any other static.
+inline spare_blocks& spares() {
+  static auto* const all = new spare_blocks;
+  return *all;
+}
+
+// Aligned by hand: aligned operator new splits its block, and glibc then cannot reuse it.
+MILLRACE_DEFINE buffer::buffer(std::size_t bytes) : size_(bytes < huge_page / 2 ? bytes : spare_blocks::rounded(bytes)) {
   constexpr std::size_t cache_line = 64;
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
-  allocation_ = ::operator new(bytes + alignment);
+  const std::size_t alignment = size_ >= huge_page ? huge_page : cache_line;
+  allocation_ = alignment == huge_page ? spares().take(size_) : nullptr;
+  const bool is_fresh = allocation_ == nullptr;
+  if (is_fresh) allocation_ = ::operator new(size_ + alignment);
   data_ = static_cast<std::byte*>(allocation_) + (-reinterpret_cast<std::uintptr_t>(allocation_) % alignment);
 #ifdef __linux__
-  if (alignment == huge_page) ::madvise(data_, bytes, MADV_HUGEPAGE);  // only a hint
+  if (is_fresh && alignment == huge_page) ::madvise(data_, size_, MADV_HUGEPAGE);  // only a hint
 #endif
 }
 
-MILLRACE_DEFINE buffer::~buffer() { ::operator delete(allocation_); }
+MILLRACE_DEFINE buffer::~buffer() {
+#ifdef __linux__
+  if (size_ >= huge_page && ::madvise(data_, size_, MADV_FREE) == 0) {
+    spares().give(allocation_, size_);
+    return;
+  }
+#endif
+  ::operator delete(allocation_);
+}
 
 MILLRACE_DEFINE void buffer::grow(std::size_t bytes, std::size_t kept) {
   buffer larger(std::max(bytes, 2 * size_));

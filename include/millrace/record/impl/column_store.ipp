@@ -4,92 +4,112 @@
 
 namespace millrace::detail {
 
-MILLRACE_DEFINE column_store::column_store(std::span<const std::size_t> cell_sizes)
-    : cell_sizes_(cell_sizes) {}
+MILLRACE_DEFINE column_writer::column_writer(std::span<const cell_layout> layout) : heap(layout.size()), layout_(layout), tail_(layout.size()) {}
+MILLRACE_DEFINE column_writer::~column_writer() {}
 
-MILLRACE_DEFINE column_store::column_store(const column_store& other)
-    : cell_sizes_(other.cell_sizes_), columns_(other.columns_), size_(other.size_), heaps_(other.heaps_) {}
+MILLRACE_DEFINE const column_room* column_writer::reserve(std::size_t rows) {
+  if (block_ == nullptr || used_ + rows > capacity_) {
+    const std::size_t capacity = std::max(rows, std::clamp<std::size_t>(4 * capacity_, 16, 64 * batch_rows));
+    auto* block = blocks_.array<column_room>(layout_.size());
+    for (std::size_t c = 0; c < layout_.size(); ++c) {
+      block[c] = {static_cast<std::byte*>(blocks_.allocate(capacity * layout_[c].size, 64)), layout_[c].nullable ? blocks_.array<bool>(capacity) : nullptr};
+    }
+    block_ = block;
+    capacity_ = capacity;
+    used_ = 0;
+  }
+  for (std::size_t c = 0; c < layout_.size(); ++c) tail_[c] = block_[c].after(used_, layout_[c]);
+  return tail_.data();
+}
+
+MILLRACE_DEFINE void column_writer::commit(std::size_t rows, std::size_t sequence) {
+  if (rows == 0) return;
+  if (runs_.empty() || runs_.end()[-1].block != block_ || runs_.end()[-1].order != sequence) runs_.push_back({block_, used_, 0, sequence});
+  runs_.end()[-1].size += rows;
+  used_ += rows;
+}
+
+MILLRACE_DEFINE column_store::column_store(std::span<const cell_layout> layout) : layout_(layout) {}
+
+MILLRACE_DEFINE column_store::column_store(const column_store& other) : layout_(other.layout_), owners_(other.owners_), runs_(other.runs_), size_(other.size_) {}
 
 MILLRACE_DEFINE column_store::column_store(column_store&& other) noexcept
-    : cell_sizes_(other.cell_sizes_),
-      columns_(std::move(other.columns_)),
-      size_(std::exchange(other.size_, 0)),
-      heaps_(std::move(other.heaps_)),
-      own_heap_(std::exchange(other.own_heap_, nullptr)) {}
+    : layout_(other.layout_), owners_(std::move(other.owners_)), own_(std::exchange(other.own_, nullptr)), runs_(std::move(other.runs_)), size_(std::exchange(other.size_, 0)) {}
 
 MILLRACE_DEFINE column_store& column_store::operator=(column_store other) noexcept {
-  cell_sizes_ = other.cell_sizes_;
-  columns_.swap(other.columns_);
+  layout_ = other.layout_;
+  owners_.swap(other.owners_);
+  own_ = other.own_;
+  runs_ = std::move(other.runs_);
   size_ = other.size_;
-  heaps_.swap(other.heaps_);
-  own_heap_ = other.own_heap_;
   return *this;
 }
 
 MILLRACE_DEFINE column_store::~column_store() {}
 
-MILLRACE_DEFINE void column_store::reserve(std::size_t rows) {
-  columns_.resize(cell_sizes_.size());
-  for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].cells.reserve(rows * cell_sizes_[i]);
+MILLRACE_DEFINE void column_store::add_run(row_run run) {
+  if (run.size == 0) return;
+  if (runs_.empty() || runs_.end()[-1].block != run.block || runs_.end()[-1].offset + runs_.end()[-1].size != run.offset) {
+    runs_.push_back({run.block, run.offset, 0, size_});
+  }
+  runs_.end()[-1].size += run.size;
+  size_ += run.size;
 }
 
-MILLRACE_DEFINE void column_store::append(const batch& rows) {
-  const std::size_t total = size_ + rows.size;
-  reserve(total);
-  // All allocation comes first, so that running out of memory leaves the columns aligned.
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    const bool* valid = rows.columns[i].valid;
-    plain_vector<bool>& flags = columns_[i].valid;
-    if (flags.empty() && std::memchr(valid, 0, rows.size) == nullptr) continue;
-    const bool first_null = flags.empty();
-    flags.resize(total);
-    if (first_null) std::fill_n(flags.begin(), size_, true);
-    std::copy_n(valid, rows.size, flags.begin() + size_);
+MILLRACE_DEFINE void column_store::append(std::size_t most, function_ref<std::size_t(const column_room*, value_heap&)> fill) {
+  if (own_ == nullptr) {
+    const auto writer = std::make_shared<column_writer>(layout_);
+    owners_.push_back(writer);
+    own_ = writer.get();
   }
-  for (std::size_t i = 0; i < columns_.size(); ++i) {
-    columns_[i].cells.append({rows.columns[i].as<std::byte>(), rows.size * cell_sizes_[i]});
-  }
-  size_ = total;
+  const std::size_t rows = fill(own_->reserve(most), own_->heap);
+  own_->commit(rows, 0);
+  if (rows == 0) return;
+  const row_run& latest = own_->runs().back();
+  add_run({latest.block, latest.offset + latest.size - rows, rows, 0});
 }
 
-MILLRACE_DEFINE void column_store::append(const column_store& rows) {
-  rows.for_each_batch([&](const batch& part) { append(part); });
+MILLRACE_DEFINE void column_store::append(const batch& rows, column_span columns) {
+  append(rows.size, [&](const column_room* rooms, value_heap& heap) {
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const column_view& from = rows.columns[c];
+      if (rooms[c].valid != nullptr) std::copy_n(from.valid, rows.size, rooms[c].valid);
+      if (columns[c].type.is(kind::text)) {
+        for (std::size_t i = 0; i < rows.size; ++i) rooms[c].set(i, from.valid[i] ? heap.memory.copy(from.as<text>()[i]) : text());
+      } else {
+        std::copy_n(from.as<std::byte>(), rows.size * layout_[c].size, rooms[c].cells);
+      }
+    }
+    return rows.size;
+  });
 }
 
-MILLRACE_DEFINE void column_store::append_with_text(const batch& rows, column_span columns, arena& scratch) {
-  const arena::scope scope(scratch);
-  auto* views = scratch.array<column_view>(columns.size());
-  arena& memory = heap().memory;
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    views[c] = rows.columns[c];
-    if (!columns[c].type.is(kind::text)) continue;
-    auto* cells = scratch.array<text>(rows.size);
-    for (std::size_t i = 0; i < rows.size; ++i)
-      cells[i] = views[c].valid[i] ? memory.copy(views[c].as<text>()[i]) : text();
-    views[c].cells = cells;
+MILLRACE_DEFINE void column_store::adopt(std::span<const std::shared_ptr<column_writer>> writers) {
+  std::vector<std::span<const row_run>> lists;
+  for (const auto& writer : writers) {
+    if (!writer) continue;
+    owners_.push_back(writer);
+    lists.push_back(writer->runs());
   }
-  append({rows.size, {views, columns.size()}});
+  merge_ascending(std::move(lists), &row_run::order, [&](const row_run& run) { add_run(run); });
+}
+
+MILLRACE_DEFINE std::size_t column_store::view(std::size_t first, std::span<const std::size_t> wanted, column_view* views) const {
+  const row_run& run = std::partition_point(runs_.begin(), runs_.end(), [&](const row_run& each) { return each.order <= first; })[-1];
+  const std::size_t skipped = first - run.order;
+  for (const std::size_t c : wanted) *views++ = run.block[c].after(run.offset + skipped, layout_[c]).view();
+  return std::min(run.size - skipped, batch_rows);
 }
 
 MILLRACE_DEFINE void column_store::for_each_batch(function_ref<void(const batch&)> visit) const {
-  plain_vector<column_view> views(columns_.size());
-  for (std::size_t first = 0; first < size_; first += batch_rows) {
-    for (std::size_t i = 0; i < views.size(); ++i) views[i] = view(i, first);
-    visit({std::min(batch_rows, size_ - first), views});
+  plain_vector<std::size_t> all;
+  while (all.size() < layout_.size()) all.push_back(all.size());
+  plain_vector<column_view> views(all.size());
+  for (std::size_t first = 0; first < size_;) {
+    const std::size_t count = view(first, all, views.data());
+    visit({count, views});
+    first += count;
   }
-}
-
-MILLRACE_DEFINE value_heap& column_store::heap() {
-  if (own_heap_ == nullptr) {
-    const auto heap = std::make_shared<value_heap>(cell_sizes_.size());
-    adopt(heap);
-    own_heap_ = heap.get();
-  }
-  return *own_heap_;
-}
-
-MILLRACE_DEFINE void column_store::adopt(std::shared_ptr<const value_heap> heap) {
-  heaps_.push_back(std::move(heap));
 }
 
 }  // namespace millrace::detail
