@@ -6,6 +6,15 @@ foreach(source IN LISTS examples)
   target_compile_options(${name} PRIVATE -O0)
 endforeach()
 
+# Runs an example and looks for a result that was worked out without Millrace.
+function(check_example name expected)
+  add_test(NAME example.${name} COMMAND ${name} ${ARGN})
+  set_tests_properties(example.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}")
+endfunction()
+
 set(data "${CMAKE_CURRENT_SOURCE_DIR}/data")
-add_test(NAME example.large_sales COMMAND large_sales "${data}/Opportunity.csv" "${data}/Account.csv" lake)
-set_tests_properties(example.large_sales PROPERTIES PASS_REGULAR_EXPRESSION "Banking +242460.16")
+check_example(large_sales "Banking +242460.16" "${data}/Opportunity.csv" "${data}/Account.csv" lake)
+check_example(win_rate "001Mr0000000001AAA +[0-9.]+ +118068.79 +1" "${data}/Opportunity.csv")
+check_example(company_names "ACME +2\nMÜLLER +1\nSALESFORCE +3")
+check_example(enrich "DE +12.29")
+check_example(hot_loop "turnover 5995.00")

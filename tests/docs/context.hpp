@@ -2,10 +2,13 @@
 
 // What the examples in the docs take for granted.
 
+#include <millrace/ai/predict.hpp>
 #include <millrace/io/csv.hpp>
 #include <millrace/io/parquet.hpp>
 #include <millrace/lake/lake.hpp>
-#include <millrace/millrace.hpp>
+#include <millrace/testing.hpp>
+
+#include <doctest/doctest.h>
 
 using namespace millrace;
 
@@ -22,6 +25,8 @@ struct Customer {
   std::string Id;
   std::string Name;
   std::optional<std::string> Region;
+  std::optional<std::string> ParentId;
+  std::string Json;
 };
 
 extern std::vector<Order> orders;

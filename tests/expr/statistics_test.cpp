@@ -73,8 +73,10 @@ TEST_CASE("NIST's certified means and standard deviations") {
     for (std::string line; std::getline(file, line);) {
       const auto certified = [&] { return std::stod(line.substr(line.find_last_of(":=") + 1)); };
       if (line.starts_with("Sample Mean") || line.starts_with("mean")) mean = certified();
-      if (line.starts_with("Sample Standard Deviation") || line.starts_with("standardDeviation")) deviation = certified();
-      if (in_data && line.find_first_of("0123456789") != std::string::npos) samples.push_back({std::stod(line)});
+      if (line.starts_with("Sample Standard Deviation") || line.starts_with("standardDeviation"))
+        deviation = certified();
+      if (in_data && line.find_first_of("0123456789") != std::string::npos)
+        samples.push_back({std::stod(line)});
       in_data |= line.starts_with("Data: Y") || line.starts_with("# Data");
     }
     const Summary got = summarise(samples);

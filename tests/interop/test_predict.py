@@ -42,9 +42,9 @@ def column(folder, name):
     return values.drop_null().to_numpy()
 
 
-def classifier(features=X, **options):
+def classifier(features=X):
     model = make_pipeline(StandardScaler(), LogisticRegression()).fit(features, CHURNED)
-    return model, to_onnx(model, features[:1], options={"zipmap": False} | options)
+    return model, to_onnx(model, features[:1], options={"zipmap": False})
 
 
 def test_classifier(tmp_path):
@@ -82,3 +82,11 @@ def test_inputs_by_name_and_text(tmp_path):
 def test_a_model_that_does_not_fit_is_refused(tmp_path, case, model, message):
     assert message in predict(tmp_path, case, model())
     assert not (tmp_path / "out.parquet").exists()
+
+
+def test_the_churn_example(tmp_path):
+    predict(tmp_path, "classify", classifier()[1])
+    example = [TOOL.parents[2] / "examples/churn", tmp_path / "model.onnx", tmp_path / "in.parquet"]
+    lines = subprocess.run(example, capture_output=True, text=True, check=True).stdout.splitlines()
+    riskiest = X[KNOWN][classifier()[0].predict_proba(X[KNOWN])[:, 1].argmax()]
+    assert [np.float32(cell) for cell in lines[2].split()[:2]] == list(riskiest)

@@ -1,6 +1,9 @@
+#include <millrace/millrace.hpp>
+
+// Nothing here is linked, so these need none of their libraries.
+#include <millrace/ai/predict.hpp>
 #include <millrace/io/csv.hpp>
 #include <millrace/lake/lake.hpp>
-#include <millrace/millrace.hpp>
 
 using namespace millrace;
 
@@ -101,7 +104,63 @@ void mistakes(const std::vector<Deal>& deal_rows, const std::vector<Account>& ac
 #elif defined(NO_MODE)
   // output: an object needs its key and mode
   (deals | output(object, primary_key("Id"_col))).run();
+#elif defined(FUNCTION_ARGUMENTS)
+  // transform: substr needs text, an integer, an integer, but got "Amount" (decimal<18, 2>), int32_t and int32_t
+  (deals | transform("X"_col = substr("Amount"_col, 1, 2)) | sink).run();
+#elif defined(CASE_BRANCHES)
+  // transform: case_when needs conditions, each followed by a value, and values of one kind
+  (deals | transform("X"_col = case_when("Amount"_col > 1, "big", 0)) | sink).run();
+#elif defined(WHERE_COLUMN)
+  // semi_join: no column "Activ"; did you mean "Active"?
+  (deals | semi_join(accounts, on("AccountId"_col == "Id"_col), where("Activ"_col)) | sink).run();
+#elif defined(CHOICE_IN_JOIN)
+  // join: first_by(...) and first_match() are for lookup and update
+  (deals | join(accounts, on("AccountId"_col == "Id"_col), first_match()) | sink).run();
+#elif defined(INDEX_KEY)
+  // lookup: the right sides of on(...) must be the index
+  (deals | lookup(make_index(accounts, by("Name"_col)), on("AccountId"_col == "Id"_col)) | sink).run();
+#elif defined(UPDATE_TYPE)
+  // update: "Amount" (decimal<18, 2>) cannot take "Name" (text)
+  (deals | update(accounts, on("AccountId"_col == "Id"_col), "Amount"_col = "Name"_col) | sink).run();
+#elif defined(APPEND_COLUMNS)
+  // append: only the first input has "AccountId"; drop it, or pass disjoint_schemas()
+  (deals | append(accounts) | sink).run();
+#elif defined(EXPLODE_TEXT)
+  // explode: it needs a list, but got "Id" (text)
+  (deals | explode("Id"_col) | sink).run();
+#elif defined(LIST_TO_FILE)
+  // output: "L" is a list of int32_t, which no file or object holds
+  (deals | transform("L"_col = sequence(1, 3)) | sink).run();
+#elif defined(ORDER_COLUMN)
+  // order_by: no column "Amont"; did you mean "Amount"?
+  (deals | order_by(desc("Amont"_col)) | limit(1) | sink).run();
+#elif defined(DISTINCT_LIST)
+  // distinct: "L" (list of int32_t) cannot be a key
+  (deals | transform("L"_col = sequence(1, 3)) | distinct() | sink).run();
+#elif defined(RANK_WITHOUT_ORDER)
+  // window: rank needs an order_by(...)
+  (deals | window(partition_by("Id"_col), "R"_col = rank()) | sink).run();
+#elif defined(RANK_IN_AGGREGATE)
+  // aggregate: rank(...) belongs directly inside window(...)
+  (deals | aggregate("R"_col = rank()) | sink).run();
+#elif defined(PARENT_TYPE)
+  // roll_up: key types must agree
+  (deals | roll_up("Id"_col, "Amount"_col, "N"_col = count()) | sink).run();
+#elif defined(ARM_WITHOUT_OUTPUT)
+  // branch: each arm must end in an output
+  (deals | branch(sink, filter("Amount"_col > 1))).run();
+#elif defined(WIDE_SCALAR)
+  // filter: scalar(...) needs a pipeline of one column
+  (deals | filter("Id"_col == scalar(accounts)) | sink).run();
+#elif defined(PREPARED_AGGREGATE)
+  // prepare: aggregate needs all of its input
+  (void)prepare<Deal, Out<std::int64_t>>(aggregate("Amount"_col = count()));
+#elif defined(MODEL_OUTPUT_ELSEWHERE)
+  // transform: model_output(...) belongs directly inside predict(...)
+  (deals | transform("P"_col = model_output<float>("p")) | sink).run();
 #else
+  (deals | lookup(make_index(accounts, by("Id"_col)), on("AccountId"_col == "Id"_col), first_match()) | branch(sink, limit(1) | sink)).run();
+  (deals | window(order_by(desc("Amount"_col)), "R"_col = rank()) | explode("L"_col = sequence(1, 3)) | distinct() | sink).run();
   (deals | filter("Amount"_col > 1) | with_account | select("Deal.Id"_col, "Twice"_col = "Amount"_col * 2) | sink).run();
   (deals | aggregate(by("Id"_col), "S"_col = sum("Amount"_col) + count()) | output(object, primary_key("Id"_col), write_mode::replace)).run();
   (void)collect<Out<std::optional<decimal<18, 2>>>>(deals);

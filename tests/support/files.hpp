@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "support/rows.hpp"
+#include "rows.hpp"
 
 namespace fs = std::filesystem;
 

@@ -1,4 +1,4 @@
-#include "support/rows.hpp"
+#include "rows.hpp"
 
 #include <fmt/ranges.h>
 

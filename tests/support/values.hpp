@@ -2,7 +2,7 @@
 
 // Expressions over constants, for testing functions.
 
-#include "support/rows.hpp"
+#include "rows.hpp"
 
 struct Nothing {
   int Unused;

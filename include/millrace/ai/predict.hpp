@@ -85,10 +85,8 @@ struct predict_sink : relay<Next> {
     const auto value_of = [&](auto f, const listed_flow<Flow>& /*rows*/, const position_t<Flow>& row) {
       return convert<value_at<passed, f>>(at<f>(features)(where.row(flow, row)));
     };
-    const column_view* results = this->step.guard([&] {
-      return model.run(to_batch<passed>(rows, here.scratch, value_of),
-                       here.scratch);
-    });
+    const column_view* results = this->step.guard(
+        [&] { return model.run(to_batch<passed>(rows, here.scratch, value_of), here.scratch); });
     this->next.push(predicted_flow<Flow, Schema>{rows, results}, here);
   }
 };

@@ -109,7 +109,8 @@ bool join_table<Key>::build_direct() {
     lowest_ = static_cast<std::uint64_t>(low);
     const std::uint64_t span = static_cast<std::uint64_t>(high) - lowest_;
     if (low > high || span >= 8 * rows.size() + 1024) return false;
-    index.build_direct(rows, span + 1, [&](row_id id) { return static_cast<std::uint64_t>(number(id)) - lowest_; });
+    index.build_direct(rows, span + 1,
+                       [&](row_id id) { return static_cast<std::uint64_t>(number(id)) - lowest_; });
   }
   return is_one_integer<Key>;
 }
@@ -121,7 +122,8 @@ template <class Key>
     const auto [keys, pending, count, found] = sought;
     const std::span<const row_id> ids = index.direct();
     const std::uint64_t lowest = lowest_;
-    for (std::size_t i = 0; i < count; ++i) found[i] = ids[std::min(static_cast<std::uint64_t>(at<0>(keys[pending[i]])) - lowest, ids.size() - 1)];
+    for (std::size_t i = 0; i < count; ++i)
+      found[i] = ids[std::min(static_cast<std::uint64_t>(at<0>(keys[pending[i]])) - lowest, ids.size() - 1)];
     for (std::size_t i = 0; i < count; ++i) {
       const row_id id = found[i];
       pending[matches] = pending[i];

@@ -11,7 +11,10 @@ template <class T>
 struct packed {
   T value{};
 
-  void set(const T& from, value_heap& heap, std::size_t /*column*/) { value = keep(from, heap.memory); }
+  template <bool Pooled>
+  void set(const T& from, value_heap& heap, std::size_t /*column*/) {
+    value = keep(from, heap.memory);
+  }
   T get() const { return value; }
 };
 
@@ -20,8 +23,9 @@ template <class T>
 struct packed<T> {
   pooled_text value;  // the default stands for null
 
+  template <bool Pooled>
   void set(const T& from, value_heap& heap, std::size_t column) {
-    value = is_valid(from) ? heap.pools[column].add(plain(from)) : pooled_text{};
+    value = is_valid(from) ? heap.keep_text<Pooled>(plain(from), column) : pooled_text{};
   }
   T get() const { return with_validity<T>(value.view(), value.header != pooled_text::no_bytes); }
 };

@@ -52,9 +52,15 @@ std::uint64_t sort_word(const T& value, std::size_t depth) {
     // Seven bytes, then how many of them the text has; 9 says that it goes on.
     const std::size_t rest = value.size() - 7 * depth;
     const char* bytes = value.data() + 7 * depth;
-    if (rest >= 8) return (__builtin_bswap64(load<std::uint64_t>(bytes)) & ~std::uint64_t{0xff}) | 9;
-    std::uint64_t word = rest + 1;
-    for (std::size_t i = 0; i < rest; ++i)
+    const std::size_t size = std::min<std::size_t>(rest, 7);
+    std::uint64_t word = rest >= 8 ? 9 : rest + 1;
+    if (size >= 4) [[likely]] {
+      const auto big_endian = [&](std::size_t at) {
+        return std::uint64_t{__builtin_bswap32(load<std::uint32_t>(bytes + at))} << (32 - 8 * at);
+      };
+      return word | big_endian(0) | big_endian(size - 4);
+    }
+    for (std::size_t i = 0; i < size; ++i)
       word |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (56 - 8 * i);
     return word;
   } else if constexpr (std::floating_point<T>) {

@@ -4,6 +4,7 @@
 // operand's plain type and R its result. A state is trivially copyable, starts as zero bytes, and has:
 //   add(value, counts, arena)   a row; `counts` is false for a null, whose value means nothing
 //   merge(other, arena)         the same group's state from later rows or another thread
+//   prefetch(value)             optional: asks for the memory that adding it will touch
 //   result()                    the answer so far
 
 #include <millrace/expr/application.hpp>
@@ -81,6 +82,15 @@ struct bound_aggregate {
   template <class Context>
   void prime(Context& context) {
     detail::prime(operand, context);
+  }
+
+  static constexpr bool looks_ahead =
+      !traits.guarded
+      && !is_carried<plain_t<input>> && requires(const state& of, input value) { of.prefetch(plain(value)); };
+
+  template <class Row>
+  void prefetch([[maybe_unused]] const state& of, [[maybe_unused]] const Row& row) const {
+    if constexpr (looks_ahead) of.prefetch(plain(operand(row)));
   }
 
   template <class Row>

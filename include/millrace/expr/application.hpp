@@ -51,6 +51,10 @@ constexpr bool is_total() {
 template <class Function>
 concept treats_nulls = requires { typename Function::treats_nulls; };
 
+/// Any text that it gives is an operand, whole, or a constant of its own.
+template <class Function>
+concept picks_text = requires { requires Function::picks_text; };
+
 template <class Function, class... Operands>
 struct bound_application {
   static constexpr const data_type& result = result_type<Function, typename Operands::type...>;
@@ -60,6 +64,9 @@ struct bound_application {
                result.nullable || (!treats_nulls<Function> && (is_maybe<typename Operands::type> || ...))>;
   static constexpr bool total = is_total<Function, typename Operands::type...>();
   static constexpr expression_traits traits = traits_of<Operands...> | expression_traits{.guarded = !total};
+
+  template <class Schema>
+  static constexpr bool pooled = picks_text<Function> && (is_pooled<Schema, Operands>() && ...);
 
   [[no_unique_address]] Function function;
   tuple<Operands...> operands;

@@ -17,6 +17,7 @@ constexpr data_type common_type_of_alternate(std::span<const data_type> types, s
 struct first_case {
   using treats_nulls = void;
   static constexpr std::string_view name = "case_when";
+  static constexpr bool picks_text = true;
   static constexpr std::string_view needs = "conditions, each followed by a value, and values of one kind";
 
   static constexpr data_type rule(std::same_as<data_type> auto... operands) {
@@ -58,6 +59,7 @@ struct first_case {
 struct range_label {
   using treats_nulls = void;
   static constexpr std::string_view name = "bucket";
+  static constexpr bool picks_text = true;
   static constexpr std::string_view needs =
       "a value, then labels of one kind with comparable bounds between them";
 

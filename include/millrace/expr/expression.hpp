@@ -61,18 +61,27 @@ concept bound_column = requires { Bound::index; };
 /// False for text whose address may come to hold other text during the run.
 template <class Schema, class Bound>
 constexpr bool is_pooled() {
-  if constexpr (bound_column<Bound>) {
-    if (Schema::columns[Bound::index].pooled)
-      return !std::same_as<plain_t<typename Bound::type>, std::string_view>;
+  if constexpr (!std::same_as<plain_t<typename Bound::type>, text>) {
+    return !textual<plain_t<typename Bound::type>>;
+  } else if constexpr (bound_column<Bound>) {
+    return Schema::columns[Bound::index].pooled;
+  } else if constexpr (requires { Bound::template pooled<Schema>; }) {
+    return Bound::template pooled<Schema>;
+  } else {
+    return false;
   }
-  return !textual<plain_t<typename Bound::type>>;
 }
+
+template <class Schema, std::size_t I>
+inline constexpr bool is_pooled_at = is_pooled<Schema, column_at<I, value_at<Schema, I>>>();
 
 template <class T>
 struct literal {
   using is_expression = void;
   using type = value_t<T>;
   static constexpr expression_traits traits{};
+  template <class Schema>
+  static constexpr bool pooled = true;
 
   T value;
 

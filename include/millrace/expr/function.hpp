@@ -32,6 +32,7 @@ struct function_of {
     return all;
   }();
   static constexpr std::string_view needs = listed_needs.view();
+  static constexpr bool picks_text = detail::picks_text<Body>;
   using uses_arena = void;
   using own_type = plain_t<Result>;
 

@@ -17,6 +17,7 @@ namespace detail {
 class value_map {
  public:
   static constexpr std::string_view name = "map_values";
+  static constexpr bool picks_text = true;
   value_map(const std::vector<value_group>& groups, std::optional<std::string> otherwise);
   text operator()(text value) const noexcept;
 

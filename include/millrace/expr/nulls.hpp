@@ -29,6 +29,7 @@ constexpr data_type common_type_of(std::initializer_list<data_type> types) {
 struct first_valid {
   using treats_nulls = void;
   static constexpr std::string_view name = "coalesce";
+  static constexpr bool picks_text = true;
   static constexpr std::string_view needs = "values of one kind";
 
   static constexpr data_type rule(std::same_as<data_type> auto... types) {

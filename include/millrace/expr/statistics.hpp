@@ -139,6 +139,10 @@ struct distinct_count : count_of {
     void add(const T& value, bool counts, arena& memory) {
       if (counts) insert(value, static_cast<std::uint32_t>(hash_value(value, 0)) | 1U << 31, memory);
     }
+    void prefetch(const T& value) const {
+      if (capacity > 1024)
+        __builtin_prefetch(&slots[static_cast<std::uint32_t>(hash_value(value, 0)) & (capacity - 1)]);
+    }
     void merge(const state& other, arena& memory) {
       while (capacity < other.capacity) grow(memory);  // or the other's order would pile its values up
       for (const slot& each : std::span(other.slots, other.capacity)) {

@@ -10,7 +10,8 @@ namespace millrace::detail {
 /// Runs a flow's loop into columns, and returns how many rows. `value_of(column, flow, position)` gives each
 /// value; the column comes as an integral_constant.
 template <std::size_t Width, class Flow, class ValueOf>
-[[gnu::flatten, gnu::noinline]] std::size_t fill_columns(const Flow flow, const column_room* given, ValueOf value_of) {
+[[gnu::flatten, gnu::noinline]] std::size_t fill_columns(const Flow flow, const column_room* given,
+                                                         ValueOf value_of) {
   std::array<column_room, Width> rooms;  // a copy, which the cells cannot alias
   for_each_index<Width>([&](auto c) { rooms[c] = given[c]; });
   std::size_t count = 0;
@@ -27,7 +28,8 @@ batch to_batch(const Flow& flow, arena& scratch, ValueOf value_of) {
   auto* rooms = scratch.array<column_room>(width<Schema>);
   auto* views = scratch.array<column_view>(width<Schema>);
   for (std::size_t c = 0; const cell_layout& layout : layout_of<Schema>) {
-    rooms[c] = {static_cast<std::byte*>(scratch.allocate(flow.capacity() * layout.size, 64)), layout.nullable ? scratch.array<bool>(flow.capacity()) : nullptr};
+    rooms[c] = {static_cast<std::byte*>(scratch.allocate(flow.capacity() * layout.size, 64)),
+                layout.nullable ? scratch.array<bool>(flow.capacity()) : nullptr};
     views[c] = rooms[c].view();
     ++c;
   }
@@ -38,7 +40,8 @@ batch to_batch(const Flow& flow, arena& scratch, ValueOf value_of) {
 /// `Values::get(column, flow, position, heap)` gives each value, kept in the heap.
 template <class Schema, class Values>
 struct store_sink {
-  store_sink(node& owner, column_store& target) : step(owner), store(target), writers(owner.run().thread_count()) {}
+  store_sink(node& owner, column_store& target)
+      : step(owner), store(target), writers(owner.run().thread_count()) {}
 
   node& step;
   column_store& store;
@@ -52,7 +55,9 @@ struct store_sink {
     step.guard([&] {
       if (!writers[here.thread]) writers[here.thread] = std::make_shared<column_writer>(layout_of<Schema>);
       column_writer& mine = *writers[here.thread];
-      const auto value_of = [&heap = mine.heap](auto column, const Flow& rows, const position_t<Flow>& at) { return Values::get(column, rows, at, heap); };
+      const auto value_of = [&heap = mine.heap](auto column, const Flow& rows, const position_t<Flow>& at) {
+        return Values::get(column, rows, at, heap);
+      };
       mine.commit(fill_columns<width<Schema>>(flow, mine.reserve(flow.capacity()), value_of), here.sequence);
     });
   }

@@ -6,10 +6,12 @@
 namespace millrace {
 namespace detail {
 
+template <class Schema>
 struct own_values {
   template <std::size_t I, class Flow>
-  static auto get(std::integral_constant<std::size_t, I> /*column*/, const Flow& flow, const position_t<Flow>& at, value_heap& heap) {
-    return heap.keep(flow.template get<I>(at), I);
+  static auto get(std::integral_constant<std::size_t, I> /*column*/, const Flow& flow,
+                  const position_t<Flow>& at, value_heap& heap) {
+    return heap.keep<is_pooled_at<Schema, I>>(flow.template get<I>(at), I);
   }
 };
 
@@ -28,7 +30,7 @@ struct cache_source {
     const void* identity = rows.handle.plan();  // copies of a pipeline share their plan
     auto& held = run.once<contents>({reinterpret_cast<const char*>(&identity), sizeof identity});
     if (!std::exchange(held.filled, true)) {
-      store_sink<Rows, own_values> sink(step, held.store);
+      store_sink<Rows, own_values<Rows>> sink(step, held.store);
       rows.template attach<column_set::first(width<Rows>)>(step, sink)();
     }
     scan_store<Rows, Needed>(held.store, step, deliver);

@@ -31,6 +31,11 @@ struct aggregate_set<tuple<All...>, std::index_sequence<Used...>> {
            [[maybe_unused]] arena& memory) const {
     (at<Used>(all).add(at<place<Used>>(to), row, memory), ...);
   }
+  static constexpr bool looks_ahead = (type_at<Used, All...>::looks_ahead || ...);
+  template <class Row>
+  void prefetch([[maybe_unused]] const states& of, [[maybe_unused]] const Row& row) const {
+    (at<Used>(all).prefetch(at<place<Used>>(of), row), ...);
+  }
   static void merge([[maybe_unused]] states& to, [[maybe_unused]] const states& from,
                     [[maybe_unused]] arena& memory) {
     (at<place<Used>>(to).merge(at<place<Used>>(from), memory), ...);
@@ -111,6 +116,10 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
         const row_id* ids = mine.find_or_add(keys, listed.size, Pooled, here.scratch);
         group* groups = groups_of(mine);
         for (std::size_t i = 0; i < listed.size; ++i) {
+          if constexpr (Aggregates::looks_ahead) {
+            if (const std::size_t soon = i + 24; soon < listed.size)
+              aggregates_.prefetch(groups[ids[soon]].state, where.row(flow, listed.rows[soon]));
+          }
           aggregates_.add(groups[ids[i]].state, where.row(flow, listed.rows[i]), mine.memory);
         }
       }

@@ -150,14 +150,17 @@ struct range_source {
 /// Scans the columns `Needed` of a store.
 template <class Schema, column_set Needed, class Deliver>
 void scan_store(const column_store& store, node& step, const Deliver& deliver) {
-  step.run().threads().scan_rows(store.size(), [&](std::size_t first, std::size_t count, lane& here) {
-    std::array<column_view, Needed.size()> views;
-    for (const std::size_t end = first + count; first < end; first += count) {
-      const arena::scope scope(here.scratch);
-      count = std::min(end - first, store.view(first, members_of<Needed>, views.data()));
-      deliver(column_flow<Schema, Needed, true>({count, views}), here);
-    }
-  }, morsel_rows, 1);
+  step.run().threads().scan_rows(
+      store.size(),
+      [&](std::size_t first, std::size_t count, lane& here) {
+        std::array<column_view, Needed.size()> views;
+        for (const std::size_t end = first + count; first < end; first += count) {
+          const arena::scope scope(here.scratch);
+          count = std::min(end - first, store.view(first, members_of<Needed>, views.data()));
+          deliver(column_flow<Schema, Needed, true>({count, views}), here);
+        }
+      },
+      morsel_rows, 1);
 }
 
 template <class R>

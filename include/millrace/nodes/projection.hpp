@@ -53,7 +53,9 @@ struct project_plan {
     std::array<column, Layout::picks.size()> all{};
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto [source, name] = Layout::picks[i];
-      all[i] = name.empty() ? In::columns[source] : column{name, In::columns[source].type, origin};
+      all[i] = name.empty()
+                   ? In::columns[source]
+                   : column{name, In::columns[source].type, origin, false, In::columns[source].pooled};
       all[i].equated = all[i].equated && is_prefixed_on_output(all, i);  // its twin may be gone
     }
     return all;

@@ -57,14 +57,17 @@ class sortable_rows<Columns, ordering<Keys...>> final : sort_keys {
 
   std::size_t count() const override { return sizeof...(Keys); }
 
-  void fill([[maybe_unused]] std::span<sort_entry> entries,
-            [[maybe_unused]] sort_level level) const override {
+  [[gnu::flatten]] void fill([[maybe_unused]] std::span<sort_entry> entries,
+                             [[maybe_unused]] sort_level level) const override {
     for_each_index<sizeof...(Keys)>([&](auto k) {
       if (level.key != k) return;
       using key = type_at<k, Keys...>;
-      for (sort_entry& each : entries)
-        each.word = rule<key>::word(
-            Columns::template get<key::expression_type::index>(store.get<row>(each.id)), level.depth);
+      constexpr std::size_t ahead = 32;
+      for (std::size_t i = 0; i < entries.size(); ++i) {
+        if (i + ahead < entries.size()) prefetch(&store.get<row>(entries[i + ahead].id), sizeof(row));
+        entries[i].word = rule<key>::word(
+            Columns::template get<key::expression_type::index>(store.get<row>(entries[i].id)), level.depth);
+      }
     });
   }
 

@@ -21,7 +21,7 @@ struct packed_indices<Schema, std::index_sequence<I...>> {
   template <class Row>
   static void set([[maybe_unused]] type& to, [[maybe_unused]] const Row& row,
                   [[maybe_unused]] value_heap& heap) {
-    (at<place<I>>(to).set(row.template get<I>(), heap, place<I>), ...);
+    (at<place<I>>(to).template set<is_pooled_at<Schema, I>>(row.template get<I>(), heap, place<I>), ...);
   }
   template <std::size_t Column>
   static auto get(const type& from) {

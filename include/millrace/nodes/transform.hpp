@@ -71,7 +71,7 @@ struct compute_plan {
     for (std::size_t i = 0; i < width<In>; ++i) all[i] = In::columns[i];
     if (appends) all[Target] = {Name::name, {}, origin};
     all[Target].type = type_of<typename Formula::type>;
-    all[Target].pooled = false;
+    all[Target].pooled = is_pooled<In, Formula>();
     return all;
   }();
 

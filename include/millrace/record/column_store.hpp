@@ -13,10 +13,16 @@ namespace millrace::detail {
 struct value_heap {
   explicit value_heap(std::size_t columns) : pools(columns) {}
 
-  template <class T>
+  template <bool Pooled>
+  pooled_text keep_text(std::string_view value, std::size_t column) {
+    return Pooled ? pools[column].add_pooled(value) : pools[column].add(value);
+  }
+
+  /// `Pooled`: the value's column is.
+  template <bool Pooled, class T>
   T keep(const T& value, std::size_t column) {
     if constexpr (std::same_as<plain_t<T>, text>) {
-      return is_valid(value) ? with_validity<T>(pools[column].add(plain(value)).view(), true) : T{};
+      return is_valid(value) ? with_validity<T>(keep_text<Pooled>(plain(value), column).view(), true) : T{};
     } else {
       return detail::keep(value, memory);
     }
@@ -33,7 +39,8 @@ struct cell_layout {
 
 template <class Schema>
 inline constexpr auto layout_of = []<std::size_t... I>(std::index_sequence<I...>) {
-  return std::array<cell_layout, sizeof...(I)>{cell_layout{sizeof(cell_t<value_at<Schema, I>>), is_maybe<value_at<Schema, I>>}...};
+  return std::array<cell_layout, sizeof...(I)>{
+      cell_layout{sizeof(cell_t<value_at<Schema, I>>), is_maybe<value_at<Schema, I>>}...};
 }(every_index<Schema>{});
 
 /// Cells to be written. `valid` is null for a column that cannot hold nulls.
@@ -46,7 +53,9 @@ struct column_room {
     set_value(reinterpret_cast<cell_t<T>*>(cells)[row], to_cell(plain(value)));
     if constexpr (is_maybe<T>) valid[row] = value.valid;
   }
-  column_room after(std::size_t rows, const cell_layout& layout) const { return {cells + rows * layout.size, valid == nullptr ? nullptr : valid + rows}; }
+  column_room after(std::size_t rows, const cell_layout& layout) const {
+    return {cells + rows * layout.size, valid == nullptr ? nullptr : valid + rows};
+  }
   column_view view() const { return {cells, valid == nullptr ? all_valid.data() : valid}; }
 };
 
@@ -99,7 +108,8 @@ class column_store {
   /// Adds what several threads have written, in input order.
   void adopt(std::span<const std::shared_ptr<column_writer>> writers);
 
-  /// Sets views of the columns `wanted` from row `first`, and returns for how many rows they hold: at least one.
+  /// Sets views of the columns `wanted` from row `first`, and returns for how many rows they hold: at least
+  /// one.
   std::size_t view(std::size_t first, std::span<const std::size_t> wanted, column_view* views) const;
   void for_each_batch(function_ref<void(const batch&)> visit) const;
 
@@ -118,7 +128,8 @@ template <class T, class Key, class Take>
 void merge_ascending(std::vector<std::span<const T>> lists, Key key, Take take) {
   std::erase_if(lists, [](std::span<const T> each) { return each.empty(); });
   while (!lists.empty()) {
-    auto& least = *std::min_element(lists.begin(), lists.end(), [&](auto a, auto b) { return a[0].*key < b[0].*key; });
+    auto& least =
+        *std::min_element(lists.begin(), lists.end(), [&](auto a, auto b) { return a[0].*key < b[0].*key; });
     take(least[0]);
     least = least.subspan(1);
     if (least.empty()) {

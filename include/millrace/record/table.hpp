@@ -79,13 +79,18 @@ class table {
 
   R operator[](std::size_t index) const {
     R row{};
-    visit_row(index, [&](auto field, const auto& value) { detail::assign(detail::fields<R>::template get<field>(row), value); });
+    visit_row(index, [&](auto field, const auto& value) {
+      detail::assign(detail::fields<R>::template get<field>(row), value);
+    });
     return row;
   }
 
   void push_back(const R& row) {
     store_.append(1, [&](const detail::column_room* rooms, detail::value_heap& heap) {
-      detail::for_each_index<width>([&](auto field) { rooms[field].set(0, heap.keep(detail::to_value(detail::fields<R>::template get<field>(row)), field)); });
+      detail::for_each_index<width>([&](auto field) {
+        rooms[field].set(
+            0, heap.keep<false>(detail::to_value(detail::fields<R>::template get<field>(row)), field));
+      });
       return std::size_t{1};
     });
   }
@@ -102,7 +107,8 @@ class table {
   void visit_row(std::size_t row, const Visit& visit) const {
     std::array<detail::column_view, width> views;
     store_.view(row, detail::members_of<detail::column_set::first(width)>, views.data());
-    detail::for_each_index<width>([&](auto field) { visit(field, views[field].template get<detail::value_at<schema, field>>(0)); });
+    detail::for_each_index<width>(
+        [&](auto field) { visit(field, views[field].template get<detail::value_at<schema, field>>(0)); });
   }
 
   template <class Rows>
@@ -124,7 +130,8 @@ struct fmt::formatter<millrace::table<R>> {
     using schema = millrace::detail::record_schema<R>;
     std::vector<std::string> cells;
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      rows.visit_row(row, [&](auto /*field*/, const auto& value) { cells.push_back(millrace::detail::display(value)); });
+      rows.visit_row(
+          row, [&](auto /*field*/, const auto& value) { cells.push_back(millrace::detail::display(value)); });
     }
     return fmt::format_to(context.out(), "{}", millrace::detail::format_grid(schema::columns, cells));
   }

@@ -27,7 +27,36 @@ class text_pool {
     return added_ < warm_up || (known_ == most_known && repeats_ < added_ / 8) ? copy(value) : share(value);
   }
 
+  /// The same for text whose address always holds that text, so that recent values need no comparing.
+  pooled_text add_pooled(std::string_view value) {
+    if (recent_ == nullptr || misses_ > added_ / 2 + most_known) [[unlikely]]
+      return add_untracked(value);
+    recent& slot =
+        recent_[reinterpret_cast<std::uintptr_t>(value.data()) * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
+    if (slot.address == value.data()) [[likely]] {
+      ++added_;
+      ++repeats_;
+    } else {
+      ++misses_;
+      slot = {value.data(), add(value)};
+    }
+    return slot.copy;
+  }
+
  private:
+  struct recent {
+    const void* address = this;  // which no text has
+    pooled_text copy;
+  };
+  static constexpr int recent_bits = 10;
+
+  pooled_text add_untracked(std::string_view value) {
+    if (added_ == 2 * batch_rows && recent_ == nullptr) [[unlikely]]
+      track();
+    return add(value);
+  }
+  void track();
+
   static constexpr std::size_t warm_up = 64;  // a tiny column is not worth the slots
   static constexpr std::size_t most_known = 4096;
 
@@ -43,6 +72,8 @@ class text_pool {
 
   arena memory_;
   plain_vector<pooled_text> slots_;
+  recent* recent_ = nullptr;
+  std::size_t misses_ = 0;
   std::size_t known_ = 0;
   std::size_t added_ = 0;
   std::size_t repeats_ = 0;

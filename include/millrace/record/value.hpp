@@ -171,7 +171,7 @@ constexpr data_type describe();
 template <class List>
 inline constexpr message list_spelling = [] {
   const data_type item = describe<std::remove_cvref_t<decltype(*List{}.first)>>();
-  return say("a list of ", item.nullable ? "nullable " : "", name_of(item));
+  return say("list of ", item.nullable ? "nullable " : "", name_of(item));
 }();
 
 template <class T>

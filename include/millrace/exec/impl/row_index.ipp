@@ -56,7 +56,8 @@ MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads,
   }
 }
 
-MILLRACE_DEFINE void row_index::build_direct(const row_store& rows, std::size_t range, function_ref<std::size_t(row_id)> place) {
+MILLRACE_DEFINE void row_index::build_direct(const row_store& rows, std::size_t range,
+                                             function_ref<std::size_t(row_id)> place) {
   std::fill_n(direct_.extend(range + 1), range + 1, no_row);
   const auto segments = rows.segments();
   for (std::size_t s = segments.size(); s-- > 0;) {

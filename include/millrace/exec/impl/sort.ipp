@@ -6,10 +6,11 @@ namespace millrace::detail {
 
 class radix_sorter {
  public:
-  radix_sorter(sorted_rows& result, const sort_keys& keys, scheduler& threads)
+  radix_sorter(sorted_rows& result, const row_store& rows, const sort_keys& keys, scheduler& threads)
       : entries_(result.entries.data()),
         splits_(result.splits.data()),
         spare_(result.entries.size()),
+        rows_(rows),
         keys_(keys),
         threads_(threads) {}
 
@@ -36,6 +37,8 @@ class radix_sorter {
       while (!stack.empty()) {
         const task next = stack.back();
         stack.pop_back();
+        // Ties are mostly tiny tasks, each of which would wait for its own rows.
+        if (stack.size() >= 8) prefetch_rows(stack.end()[-8]);
         divide(next, 1, here.scratch, stack);
       }
     });
@@ -52,6 +55,11 @@ class radix_sorter {
   };
 
   static constexpr std::size_t few = 24;
+
+  void prefetch_rows(const task& soon) const {
+    for (std::size_t i = 0; !soon.has_words && i < std::min(soon.size, few); ++i)
+      prefetch(rows_.address_of(entries_[soon.first + i].id), rows_.row_size());
+  }
 
   /// Runs `work(part, first, last)` over equal shares of [0, size).
   template <class Work>
@@ -90,6 +98,10 @@ class radix_sorter {
     const arena::scope scope(scratch);
     sort_entry* const from = (job.in_spare ? spare_.data() : entries_) + job.first;
     sort_entry* const to = (job.in_spare ? entries_ : spare_.data()) + job.first;
+    if (job.size <= few) {
+      if (!job.has_words) keys_.fill({from, job.size}, job.level);
+      return insert_each(from, job.first, job.size, job.level, later);
+    }
     auto* bounds = scratch.array<std::uint64_t>(2 * parts);
     share_out(job.size, parts, [&](std::size_t part, std::size_t first, std::size_t last) {
       std::uint64_t low = ~std::uint64_t{0};
@@ -107,7 +119,6 @@ class radix_sorter {
     });
     const std::uint64_t low = *std::min_element(bounds, bounds + parts);
     const std::uint64_t high = *std::max_element(bounds + parts, bounds + 2 * parts);
-    if (job.size <= few) return insert_each(from, job.first, job.size, job.level, later);
     if (low == high) {
       if (job.in_spare) std::copy_n(from, job.size, to);
       return continue_tie(job.first, job.size, job.level, later);
@@ -159,6 +170,7 @@ class radix_sorter {
   sort_entry* entries_;
   std::uint8_t* splits_;
   plain_vector<sort_entry> spare_;
+  const row_store& rows_;
   const sort_keys& keys_;
   scheduler& threads_;
   arena scratch_;
@@ -179,7 +191,7 @@ MILLRACE_DEFINE sorted_rows sort_rows(const row_store& rows, const sort_keys& ke
                 static_cast<std::uint8_t>(keys.count()));
   };
   threads.scan_rows(segments.size(), list_segment, 1, 64);
-  if (keys.count() > 0) radix_sorter(result, keys, threads).sort();
+  if (keys.count() > 0) radix_sorter(result, rows, keys, threads).sort();
   return result;
 }
 

@@ -30,8 +30,8 @@ class file_writer {
       visit_physical_type(encoder.type(), [&]<class Physical>(Physical) {
         visit_cell_type(columns_[c].type, [&]<class Cell>(Cell) {
           if constexpr (converts_to<typename Physical::c_type, Cell>) {
-            write_column<Cell>(static_cast<parquet::TypedColumnWriter<Physical>&>(encoder),
-                               rows.columns[c], rows.size, scratch);
+            write_column<Cell>(static_cast<parquet::TypedColumnWriter<Physical>&>(encoder), rows.columns[c],
+                               rows.size, scratch);
           }
         });
       });
@@ -104,8 +104,8 @@ class file_writer {
   }
 
   template <class Cell, class Physical>
-  void write_column(parquet::TypedColumnWriter<Physical>& encoder, const column_view& cells,
-                    std::size_t rows, arena& scratch) {
+  void write_column(parquet::TypedColumnWriter<Physical>& encoder, const column_view& cells, std::size_t rows,
+                    arena& scratch) {
     using value = typename Physical::c_type;
     auto* values = scratch.array<value>(rows);
     auto* levels = scratch.array<std::int16_t>(rows);

@@ -15,7 +15,8 @@ MILLRACE_DEFINE void arena::open_block(std::size_t bytes) {
   const std::size_t index = state_.blocks_used;
   if (index == blocks_.size()) blocks_.emplace_back();
   if (blocks_[index].size() < bytes) {
-    const std::size_t usual = index == 0 ? smallest : std::min(4 * std::bit_floor(blocks_[index - 1].size()), largest);
+    const std::size_t usual =
+        index == 0 ? smallest : std::min(4 * std::bit_floor(blocks_[index - 1].size()), largest);
     blocks_[index] = buffer(std::max(bytes, usual));
   }
   state_.next = blocks_[index].data();

@@ -70,7 +70,8 @@ inline spare_blocks& spares() {
 }
 
 // Aligned by hand: aligned operator new splits its block, and glibc then cannot reuse it.
-MILLRACE_DEFINE buffer::buffer(std::size_t bytes) : size_(bytes < huge_page / 2 ? bytes : spare_blocks::rounded(bytes)) {
+MILLRACE_DEFINE buffer::buffer(std::size_t bytes)
+    : size_(bytes < huge_page / 2 ? bytes : spare_blocks::rounded(bytes)) {
   constexpr std::size_t cache_line = 64;
   const std::size_t alignment = size_ >= huge_page ? huge_page : cache_line;
   allocation_ = alignment == huge_page ? spares().take(size_) : nullptr;

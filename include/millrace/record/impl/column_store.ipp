@@ -4,7 +4,8 @@
 
 namespace millrace::detail {
 
-MILLRACE_DEFINE column_writer::column_writer(std::span<const cell_layout> layout) : heap(layout.size()), layout_(layout), tail_(layout.size()) {}
+MILLRACE_DEFINE column_writer::column_writer(std::span<const cell_layout> layout)
+    : heap(layout.size()), layout_(layout), tail_(layout.size()) {}
 MILLRACE_DEFINE column_writer::~column_writer() {}
 
 MILLRACE_DEFINE const column_room* column_writer::reserve(std::size_t rows) {
@@ -12,7 +13,8 @@ MILLRACE_DEFINE const column_room* column_writer::reserve(std::size_t rows) {
     const std::size_t capacity = std::max(rows, std::clamp<std::size_t>(4 * capacity_, 16, 64 * batch_rows));
     auto* block = blocks_.array<column_room>(layout_.size());
     for (std::size_t c = 0; c < layout_.size(); ++c) {
-      block[c] = {static_cast<std::byte*>(blocks_.allocate(capacity * layout_[c].size, 64)), layout_[c].nullable ? blocks_.array<bool>(capacity) : nullptr};
+      block[c] = {static_cast<std::byte*>(blocks_.allocate(capacity * layout_[c].size, 64)),
+                  layout_[c].nullable ? blocks_.array<bool>(capacity) : nullptr};
     }
     block_ = block;
     capacity_ = capacity;
@@ -24,17 +26,23 @@ MILLRACE_DEFINE const column_room* column_writer::reserve(std::size_t rows) {
 
 MILLRACE_DEFINE void column_writer::commit(std::size_t rows, std::size_t sequence) {
   if (rows == 0) return;
-  if (runs_.empty() || runs_.end()[-1].block != block_ || runs_.end()[-1].order != sequence) runs_.push_back({block_, used_, 0, sequence});
+  if (runs_.empty() || runs_.end()[-1].block != block_ || runs_.end()[-1].order != sequence)
+    runs_.push_back({block_, used_, 0, sequence});
   runs_.end()[-1].size += rows;
   used_ += rows;
 }
 
 MILLRACE_DEFINE column_store::column_store(std::span<const cell_layout> layout) : layout_(layout) {}
 
-MILLRACE_DEFINE column_store::column_store(const column_store& other) : layout_(other.layout_), owners_(other.owners_), runs_(other.runs_), size_(other.size_) {}
+MILLRACE_DEFINE column_store::column_store(const column_store& other)
+    : layout_(other.layout_), owners_(other.owners_), runs_(other.runs_), size_(other.size_) {}
 
 MILLRACE_DEFINE column_store::column_store(column_store&& other) noexcept
-    : layout_(other.layout_), owners_(std::move(other.owners_)), own_(std::exchange(other.own_, nullptr)), runs_(std::move(other.runs_)), size_(std::exchange(other.size_, 0)) {}
+    : layout_(other.layout_),
+      owners_(std::move(other.owners_)),
+      own_(std::exchange(other.own_, nullptr)),
+      runs_(std::move(other.runs_)),
+      size_(std::exchange(other.size_, 0)) {}
 
 MILLRACE_DEFINE column_store& column_store::operator=(column_store other) noexcept {
   layout_ = other.layout_;
@@ -49,14 +57,16 @@ MILLRACE_DEFINE column_store::~column_store() {}
 
 MILLRACE_DEFINE void column_store::add_run(row_run run) {
   if (run.size == 0) return;
-  if (runs_.empty() || runs_.end()[-1].block != run.block || runs_.end()[-1].offset + runs_.end()[-1].size != run.offset) {
+  if (runs_.empty() || runs_.end()[-1].block != run.block
+      || runs_.end()[-1].offset + runs_.end()[-1].size != run.offset) {
     runs_.push_back({run.block, run.offset, 0, size_});
   }
   runs_.end()[-1].size += run.size;
   size_ += run.size;
 }
 
-MILLRACE_DEFINE void column_store::append(std::size_t most, function_ref<std::size_t(const column_room*, value_heap&)> fill) {
+MILLRACE_DEFINE void column_store::append(std::size_t most,
+                                          function_ref<std::size_t(const column_room*, value_heap&)> fill) {
   if (own_ == nullptr) {
     const auto writer = std::make_shared<column_writer>(layout_);
     owners_.push_back(writer);
@@ -75,7 +85,8 @@ MILLRACE_DEFINE void column_store::append(const batch& rows, column_span columns
       const column_view& from = rows.columns[c];
       if (rooms[c].valid != nullptr) std::copy_n(from.valid, rows.size, rooms[c].valid);
       if (columns[c].type.is(kind::text)) {
-        for (std::size_t i = 0; i < rows.size; ++i) rooms[c].set(i, from.valid[i] ? heap.memory.copy(from.as<text>()[i]) : text());
+        for (std::size_t i = 0; i < rows.size; ++i)
+          rooms[c].set(i, from.valid[i] ? heap.memory.copy(from.as<text>()[i]) : text());
       } else {
         std::copy_n(from.as<std::byte>(), rows.size * layout_[c].size, rooms[c].cells);
       }
@@ -94,8 +105,10 @@ MILLRACE_DEFINE void column_store::adopt(std::span<const std::shared_ptr<column_
   merge_ascending(std::move(lists), &row_run::order, [&](const row_run& run) { add_run(run); });
 }
 
-MILLRACE_DEFINE std::size_t column_store::view(std::size_t first, std::span<const std::size_t> wanted, column_view* views) const {
-  const row_run& run = std::partition_point(runs_.begin(), runs_.end(), [&](const row_run& each) { return each.order <= first; })[-1];
+MILLRACE_DEFINE std::size_t column_store::view(std::size_t first, std::span<const std::size_t> wanted,
+                                               column_view* views) const {
+  const row_run& run = std::partition_point(runs_.begin(), runs_.end(),
+                                            [&](const row_run& each) { return each.order <= first; })[-1];
   const std::size_t skipped = first - run.order;
   for (const std::size_t c : wanted) *views++ = run.block[c].after(run.offset + skipped, layout_[c]).view();
   return std::min(run.size - skipped, batch_rows);

@@ -2,12 +2,18 @@
 
 #include <millrace/record/text_pool.hpp>
 
+#include <array>
+
 namespace millrace::detail {
 
 MILLRACE_DEFINE text_pool::text_pool() {}
 MILLRACE_DEFINE text_pool::~text_pool() {}
 
-MILLRACE_DEFINE pooled_text text_pool::share(std::string_view value) {
+MILLRACE_DEFINE void text_pool::track() {
+  recent_ = memory_.make<std::array<recent, std::size_t{1} << recent_bits>>().data();
+}
+
+[[gnu::flatten]] MILLRACE_DEFINE pooled_text text_pool::share(std::string_view value) {
   const auto slot_for = [this](std::string_view sought) -> pooled_text& {
     for (std::size_t at = hash_text(sought);; ++at) {
       pooled_text& slot = slots_[at & (slots_.size() - 1)];

@@ -19,22 +19,40 @@ struct json_path::steps {
   std::vector<step> all;
   bool has_wildcard = false;
 
+  /// Calls `visit` with a key's value, if the object has that key. simdjson's own search is much the faster,
+  /// but compares keys as they are spelt, so it serves only where the document has no escapes.
+  template <class Visit>
+  static void find_key(simdjson::ondemand::object& object, std::string_view key, bool has_escapes,
+                       const Visit& visit) {
+    if (has_escapes) {
+      for (simdjson::ondemand::field field : object) {
+        if (field.unescaped_key(false).value() == key) return visit(field.value());
+      }
+    } else if (value found; const auto failure = object.find_field_unordered(key).get(found)) {
+      if (failure != simdjson::NO_SUCH_FIELD) throw simdjson::simdjson_error(failure);
+    } else {
+      visit(found);
+    }
+  }
+
   /// Calls `visit` for each value that the steps from `depth` on lead to. Errors are simdjson's.
   template <class Visit>
-  void walk(value at, std::size_t depth, const Visit& visit) const {
+  void walk(value& at, std::size_t depth, bool has_escapes, const Visit& visit) const {
     if (depth == all.size()) return visit(at);
     const step& next = all[depth];
     if (next.way == step::by::key && at.type() == json_type::object) {
-      for (simdjson::ondemand::field field : at.get_object()) {
-        if (same_text(key_of(field), next.key)) return walk(field.value(), depth + 1, visit);
-      }
+      simdjson::ondemand::object object = at.get_object();
+      find_key(object, next.key, has_escapes,
+               [&](value& found) { walk(found, depth + 1, has_escapes, visit); });
     } else if (next.way != step::by::key && at.type() == json_type::array) {
       int index = 0;
       for (value item : at.get_array()) {
-        if (next.way == step::by::each || index++ == next.index) walk(item, depth + 1, visit);
+        if (next.way == step::by::each || index++ == next.index) walk(item, depth + 1, has_escapes, visit);
       }
     }
   }
+
+  static bool has_escapes(text document) { return document.find('\\') != text::npos; }
 
   /// The document is wrapped in an array, so that a bare number or string is a value like any other.
   template <class Visit>
@@ -49,18 +67,13 @@ struct json_path::steps {
     std::size_t roots = 0;
     for (value root : parsed.get_array()) {
       if (roots++ > 0) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
-      walk(root, 0, visit);
+      walk(root, 0, has_escapes(document), visit);
     }
     if (!parsed.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
   }
 
-  static std::string_view key_of(simdjson::ondemand::field& field) {
-    const std::string_view raw = field.escaped_key();
-    return raw.find('\\') == std::string_view::npos ? raw : field.unescaped_key(false).value();
-  }
-
   /// Numbers keep their digits, so that a decimal loses none.
-  static text json_of(value item, arena& scratch) {
+  static text json_of(value& item, arena& scratch) {
     const json_type type = item.type();
     const std::string_view raw = trimmed(item.raw_json().value(), " \t\r\n");
     if (type != json_type::object && type != json_type::array) {
@@ -76,20 +89,26 @@ struct json_path::steps {
     return {compact, size};
   }
 
-  static maybe<text> text_of(value item, arena& scratch) {
+  static maybe<text> text_of(value& item, arena& scratch) {
     if (item.type() == json_type::string) return {scratch.copy(item.get_string().value()), true};
     const text json = json_of(item, scratch);
     return {json, json != "null"};
   }
 
-  static json_fields fields_of(value object, column_span keys, arena& scratch) {
+  static json_fields fields_of(value& item, column_span keys, bool has_escapes, arena& scratch) {
     auto* values = scratch.array<maybe<text>>(keys.size());
     std::uninitialized_value_construct_n(values, keys.size());
-    for (simdjson::ondemand::field field : object.get_object()) {
-      const std::string_view key = key_of(field);
-      const auto wanted = std::find_if(keys.begin(), keys.end(),
-                                       [&](const column& each) { return same_text(each.name, key); });
-      if (wanted != keys.end()) values[wanted - keys.begin()] = text_of(field.value(), scratch);
+    simdjson::ondemand::object object = item.get_object();
+    if (has_escapes) {
+      // In one pass, since the parser has room to unescape each string only once.
+      for (simdjson::ondemand::field field : object) {
+        const auto wanted = std::ranges::find(keys, field.unescaped_key(false).value(), &column::name);
+        if (wanted != keys.end()) values[wanted - keys.begin()] = text_of(field.value(), scratch);
+      }
+    } else {
+      for (std::size_t i = 0; i < keys.size(); ++i)
+        find_key(object, keys[i].name, false,
+                 [&](value& found) { set_value(values[i], text_of(found, scratch)); });
     }
     return {values};
   }
@@ -133,12 +152,13 @@ MILLRACE_DEFINE json_path::json_path(std::string_view path) {
 MILLRACE_DEFINE maybe<text> json_path::get(arena& scratch, text document) const try {
   if (!steps_->has_wildcard) {
     maybe<text> found;
-    steps_->walk(scratch, document, [&](steps::value item) { found = steps::text_of(item, scratch); });
+    steps_->walk(scratch, document,
+                 [&](steps::value& item) { set_value(found, steps::text_of(item, scratch)); });
     return found;
   }
   text_builder array(scratch, 64);
   std::size_t count = 0;
-  steps_->walk(scratch, document, [&](steps::value item) {
+  steps_->walk(scratch, document, [&](steps::value& item) {
     array.append(count++ == 0 ? "[" : ",");
     array.append(steps::json_of(item, scratch));
   });
@@ -154,10 +174,11 @@ MILLRACE_DEFINE maybe<text> json_path::get(arena& scratch, text document) const 
 MILLRACE_DEFINE list<json_fields> json_path::objects(arena& scratch, text document, column_span keys) const
     try {
   list_builder<json_fields> found(scratch);
-  const auto add = [&](steps::value item) {
-    if (!item.is_null()) found.push_back(steps::fields_of(item, keys, scratch));
+  const bool has_escapes = steps::has_escapes(document);
+  const auto add = [&](steps::value& item) {
+    if (!item.is_null()) found.push_back(steps::fields_of(item, keys, has_escapes, scratch));
   };
-  steps_->walk(scratch, document, [&](steps::value item) {
+  steps_->walk(scratch, document, [&](steps::value& item) {
     if (item.type() != steps::json_type::array) return add(item);
     for (steps::value each : item.get_array()) add(each);
   });
