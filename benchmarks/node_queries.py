@@ -187,7 +187,8 @@ QUERIES = (
     on_facts(
         "roll_up",
         """WITH RECURSIVE up(Id, N) AS (SELECT Id, 1::BIGINT FROM facts UNION ALL SELECT Parent, sum(N)::BIGINT
-           FROM up JOIN facts USING (Id) WHERE Parent IS NOT NULL GROUP BY Parent) SELECT Id, sum(N)::BIGINT FROM up GROUP BY Id""",
+           FROM up JOIN facts USING (Id) WHERE Parent IS NOT NULL GROUP BY Parent)
+           SELECT Id, sum(N)::BIGINT FROM up GROUP BY Id""",
         None,
         datafusion=False,
     ),

@@ -7,7 +7,7 @@ RENAMED = {
     **dict.fromkeys(["char_length", "character_length", "len"], "length"),
     **dict.fromkeys(["variance", "var_samp"], "var"),
     **dict.fromkeys(["std", "stddev_samp"], "stddev"),
-    **dict.fromkeys(["dateadd"], "date_add"),
+    "dateadd": "date_add",
     **dict.fromkeys(["rlike", "regexp"], "regexp_like"),
     "btrim": "trim", "ceiling": "ceil", "date_diff": "datediff", "dayofmonth": "day", "endswith": "ends_with",
     "isnull": "is_null", "lcase": "lower", "ln": "log", "mean": "avg", "pow": "power", "startswith": "starts_with",
@@ -18,9 +18,9 @@ RENAMED = {
 ARGUMENTS = {
     name: kinds
     for kinds, names in {
-        "vvvvvv": "abs avg ceil coalesce concat concat_ws contains count count_if ends_with exp floor format_number greatest"
-        " instr is_null least length log lower lpad ltrim make_date max median min mod nullif power replace round rpad"
-        " rtrim split_part sqrt starts_with stddev stddevp substr sum trim unique upper var varp",
+        "vvvvvv": """abs avg ceil coalesce concat concat_ws contains count count_if ends_with exp floor format_number
+            greatest instr is_null least length log lower lpad ltrim make_date max median min mod nullif power replace
+            round rpad rtrim split_part sqrt starts_with stddev stddevp substr sum trim unique upper var varp""",
         "vcc": "get_json_object like regexp_extract regexp_like regexp_replace split to_date to_timestamp",
         "tv": "add_months date_add day dayofweek dayofyear hour last_day minute month quarter second weekofyear year",
         "ttc": "datediff months_between",
@@ -61,15 +61,15 @@ class Translator:
             self.need("values")
             rows = []
             while self.take("("):
-                rows.append(
-                    "{}"
-                    if self.take("null")
-                    else "".join(iter(lambda: self.tokens[0] != ")" and self.tokens.pop(0), False))
+                cell, self.tokens = (
+                    "".join(self.tokens[: self.tokens.index(")")]),
+                    self.tokens[self.tokens.index(")") :],
                 )
+                rows.append("{{}}" if cell == "NULL" else f"{{{cell}}}")
                 self.need(")")
                 self.take(",")
             self.tokens = self.tokens[self.tokens.index(";") :]
-            value = f'rows_of(input(std::vector<Row>{{{", ".join(f"{{{row}}}" for row in rows)}}}) | aggregate("V"_col = {value}))'
+            value = f'rows_of(input(std::vector<Row>{{{", ".join(rows)}}}) | aggregate("V"_col = {value}))'
         else:
             value = f"value_of({value})"
         self.need(";")

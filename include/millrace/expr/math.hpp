@@ -103,8 +103,13 @@ struct rounded {
   static constexpr std::string_view needs = "a number and an integer";
   static constexpr data_type rule(data_type a, data_type places) {
     if (!places.is_integer()) return {};
-    return a.is(kind::decimal) ? decimal_type(shape_with(a.shape.whole_digits() + 1, a.shape.scale))
-                               : absolute::rule(a);
+    // ceil and floor to negative places can give any power of ten.
+    const int extra_digits = Mode == rounding::nearest       ? 1
+                             : Mode == rounding::toward_zero ? 0
+                                                             : max_precision;
+    return a.is(kind::decimal)
+               ? decimal_type(shape_with(a.shape.whole_digits() + extra_digits, a.shape.scale))
+               : absolute::rule(a);
   }
 
   template <class R, class A, class Places>
