@@ -68,10 +68,16 @@ inline constexpr auto members_of = [] {
   return members;
 }();
 
-template <column_set Set, std::size_t... Rank>
-auto member_sequence(std::index_sequence<Rank...>) -> std::index_sequence<members_of<Set>[Rank]...>;
+// A class, because GCC 12 crashes on an alias that computes with such an argument.
+template <column_set Set>
+struct member_sequence {
+  static constexpr std::size_t size = Set.size();
+  template <std::size_t... Rank>
+  static auto from(std::index_sequence<Rank...>) -> std::index_sequence<members_of<Set>[Rank]...>;
+  using type = decltype(from(std::make_index_sequence<size>{}));
+};
 
 template <column_set Set>
-using indices_of = decltype(member_sequence<Set>(std::make_index_sequence<Set.size()>{}));
+using indices_of = typename member_sequence<Set>::type;
 
 }  // namespace millrace::detail
