@@ -5,7 +5,13 @@ import importlib
 import os
 import subprocess
 
-SUITES = {"tutorial": "tutorial", "nodes": "node_race", "micro": None, "compile_time": "compile_time"}
+SUITES = {
+    "tutorial": "tutorial",
+    "nodes": "node_race",
+    "predict": "predict",
+    "micro": None,
+    "compile_time": "compile_time",
+}
 
 
 def main() -> None:

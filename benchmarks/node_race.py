@@ -1,5 +1,7 @@
 """Each node and family of functions beside the peers, on a small input and a large one."""
 
+import sys
+
 from benchmarks.node_queries import QUERIES, Data
 from benchmarks.peers import Peers
 from benchmarks.race import PROGRAMS, Settings, contender, race
@@ -18,6 +20,7 @@ def main(settings: Settings) -> None:
         with contender(PROGRAMS / "bench_nodes", folder, settings.threads) as us:
             for query in queries:
                 seconds = race(us, SOURCES, peers, query, settings.rounds)
+                print(f"{size:,} rows: {query.name}", file=sys.stderr)
                 best, peer = min((time, name) for name, time in seconds.items() if name not in SOURCES)
                 ratios = " | ".join(f"{best / seconds[source]:.1f}x" for source in SOURCES)
                 rows[query.name] += f" {seconds['table'] * 1000:.3g} | {peer} {best * 1000:.4g} | {ratios} |"

@@ -21,7 +21,7 @@ target_link_libraries(run_template PRIVATE millrace_everything)
 
 enable_testing()
 add_subdirectory(tests)
-if(TARGET millrace::lake)
+if(TARGET millrace::lake AND TARGET millrace::text AND TARGET millrace::ai)
   add_subdirectory(examples)
   add_subdirectory(benchmarks)
 endif()

@@ -37,7 +37,7 @@ if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize")
 endif()
 
 add_subdirectory(mistakes)
-if(TARGET millrace::lake)
+if(TARGET millrace::lake AND TARGET millrace::text AND TARGET millrace::ai)
   add_subdirectory(docs)
   add_subdirectory(interop)
 endif()

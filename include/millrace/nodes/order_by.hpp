@@ -47,7 +47,8 @@ class order_sink {
   template <class Flow>
   [[gnu::noinline]] void keep_best(const Flow& flow, const site where) {
     plain_vector<const row*>& best = best_[where.here];
-    const listed_flow<Flow> better = beating(best.size() == limit_ && limit_ > 0 ? best[0] : nullptr, flow, where);
+    const listed_flow<Flow> better =
+        beating(best.size() == limit_ && limit_ > 0 ? best[0] : nullptr, flow, where);
     const listed_flow<Flow> contenders = better.size > limit_ ? best_of(better, where) : better;
     const row* added = store_rows<Columns>(rows_.store, contenders, where);
     const auto before = [&](const row* a, const row* b) {
