@@ -77,7 +77,7 @@ TEST_CASE("NIST's certified means and standard deviations") {
         deviation = certified();
       if (in_data && line.find_first_of("0123456789") != std::string::npos)
         samples.push_back({std::stod(line)});
-      in_data |= line.starts_with("Data: Y") || line.starts_with("# Data");
+      in_data |= line.starts_with("Data: Y") || line == "# Data";
     }
     const Summary got = summarise(samples);
     CHECK(std::abs(got.Mean.value() / mean - 1) < 1e-13);

@@ -6,7 +6,7 @@ namespace {
 
 template <class T>
 struct Field {
-  T amount__c;
+  T amount;
 };
 
 }  // namespace
@@ -31,11 +31,10 @@ TEST_CASE("a field may differ from its column where no value changes") {
   CHECK(read(opt<decimal<30, 4>>()) == "5.0000; null; 300.5000");
   CHECK(read(opt<decimal<4, 1>>()) == "5.0; null; 300.5");
   CHECK_FAILS(read(opt<decimal<4, 2>>()),
-              "a.parquet: row 3, column amount__c: 300.50 does not fit decimal<4, 2>");
+              "a.parquet: row 3, column amount: 300.50 does not fit decimal<4, 2>");
   CHECK_FAILS(read(opt<int>()), "row 3");
-  CHECK_FAILS(read(decimal<18, 2>()), "row 2, column amount__c: it is null");
-  CHECK_FAILS(read(std::string()),
-              "column Amount is decimal<18, 2>, which field amount__c (text) cannot hold");
+  CHECK_FAILS(read(decimal<18, 2>()), "row 2, column amount: it is null");
+  CHECK_FAILS(read(std::string()), "column Amount is decimal<18, 2>, which field amount (text) cannot hold");
 }
 
 TEST_CASE("a file that is not Parquet is an error that names it") {

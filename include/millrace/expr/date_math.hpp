@@ -62,7 +62,8 @@ struct months_apart {
         || (last_of_month{}(day_of(end)) == day_of(end) && last_of_month{}(day_of(start)) == day_of(start)))
       return months;
     const auto into_month = [](datetime time, int day) {
-      return std::chrono::floor<std::chrono::seconds>(time - day_of(time)).count() + day * 86'400;
+      return std::chrono::floor<std::chrono::seconds>(time - day_of(time)).count()
+             + std::int64_t{day} * 86'400;
     };
     const double exact =
         months + static_cast<double>(into_month(end, a.day) - into_month(start, b.day)) / (31 * 86'400.0);

@@ -126,7 +126,7 @@ class join_sink {
       results[count++] = result;
       if (count == batch_rows) emit(left, results, std::exchange(count, 0), where.here);
     };
-    for (std::size_t i = 0, hit = 0; i < probed.left.size; ++i) {
+    for (std::size_t i = 0, hit = 0; i < probed.left.size && !satisfied(); ++i) {
       const position_t<Flow>& at = probed.left.rows[i];
       const row_id first = hit < probed.matched && probed.which[hit] == i ? probed.found[hit++] : no_row;
       const auto next_match = [&](row_id id) {

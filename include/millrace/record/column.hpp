@@ -62,10 +62,10 @@ constexpr std::size_t edit_distance(std::string_view a, std::string_view b) {
   b = b.substr(0, longest);
   std::size_t costs[longest + 1]{};
   for (std::size_t j = 0; j <= b.size(); ++j) costs[j] = j;
-  for (std::size_t i = 0; i < a.size(); ++i) {
+  for (const char letter : a) {
     std::size_t diagonal = costs[0]++;
     for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t replaced = diagonal + ((a[i] | 0x20) == (b[j] | 0x20) ? 0 : 1);  // ignoring case
+      const std::size_t replaced = diagonal + ((letter | 0x20) == (b[j] | 0x20) ? 0 : 1);  // ignoring case
       diagonal = costs[j + 1];
       costs[j + 1] = std::min(replaced, std::min(costs[j], diagonal) + 1);
     }

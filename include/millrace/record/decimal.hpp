@@ -229,7 +229,7 @@ constexpr auto operator""_dec() {
 }  // namespace millrace
 
 template <int P, int S>
-struct std::hash<millrace::decimal<P, S>> {
+struct std::hash<millrace::decimal<P, S>> {  // NOLINT(bugprone-std-namespace-modification)
   std::size_t operator()(millrace::decimal<P, S> value) const noexcept {
     const millrace::detail::int128 units = value.units();
     return static_cast<std::size_t>(units) + 31 * static_cast<std::size_t>(units >> 64);

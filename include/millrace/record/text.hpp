@@ -21,7 +21,7 @@ constexpr bool both(bool a, bool b) { return a & b; }
 template <class Word>
 Word load(const void* bytes) {
   Word word;
-  std::memcpy(&word, bytes, sizeof word);
+  std::memcpy(static_cast<void*>(&word), bytes, sizeof word);
   return word;
 }
 

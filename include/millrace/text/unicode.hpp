@@ -15,7 +15,7 @@ struct case_change {
 
   text operator()(arena& scratch, text value) const {
     constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
-    constexpr std::uint64_t first = Upper ? 'a' : 'A';
+    constexpr std::uint64_t first = Upper ? 0x61 : 0x41;  // 'a' or 'A'
     if (!is_ascii(value)) [[unlikely]]
       return change_unicode_case(scratch, value, Upper);
     char* letters = scratch.array<char>(value.size());

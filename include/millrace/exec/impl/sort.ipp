@@ -28,7 +28,8 @@ class radix_sorter {
     // Neighbouring small tasks share a morsel.
     std::vector<std::size_t> starts{0};
     for (std::size_t i = 0, rows = 0; i < small_.size(); ++i) {
-      if ((rows += small_[i].size) < morsel_rows && i + 1 < small_.size()) continue;
+      rows += small_[i].size;
+      if (rows < morsel_rows && i + 1 < small_.size()) continue;
       starts.push_back(i + 1);
       rows = 0;
     }

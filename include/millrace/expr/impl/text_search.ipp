@@ -80,7 +80,8 @@ MILLRACE_DEFINE like_pattern::like_pattern(std::string_view pattern, char escape
   pieces parsed;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] == escape) {
-      if (++i == pattern.size() || (pattern[i] != '%' && pattern[i] != '_' && pattern[i] != escape)) {
+      ++i;
+      if (i == pattern.size() || (pattern[i] != '%' && pattern[i] != '_' && pattern[i] != escape)) {
         fail({"like: in ", in_quotes(pattern), " the escape character must come before %, _ or itself"});
       }
       parsed.all.back().back() += pattern[i];

@@ -33,8 +33,8 @@ inline std::vector<fs::path> files_named_by(const fs::path& pattern) {
   } else {
     glob_t found{};
     const std::unique_ptr<glob_t, void (*)(glob_t*)> cleanup(&found, ::globfree);
-    if (::glob(pattern.c_str(), 0, nullptr, &found) != 0)
-      fail({"no file matches ", pattern.native()});  // NOLINT(concurrency-mt-unsafe): only ~ expansion is
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): only its expansion of ~ is unsafe, and that is off
+    if (::glob(pattern.c_str(), 0, nullptr, &found) != 0) fail({"no file matches ", pattern.native()});
     files.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   }
   std::sort(files.begin(), files.end());
