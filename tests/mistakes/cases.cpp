@@ -125,6 +125,12 @@ void mistakes(const std::vector<Deal>& deal_rows, const std::vector<Account>& ac
 #elif defined(APPEND_COLUMNS)
   // append: only the first input has "AccountId"; drop it, or pass disjoint_schemas()
   (deals | append(accounts) | sink).run();
+#elif defined(UPDATE_FRACTION)
+  // update: "Amount" (decimal<18, 2>) cannot take double; cast it
+  (deals | update(accounts, on("AccountId"_col == "Id"_col), "Amount"_col = 0.5) | sink).run();
+#elif defined(APPEND_LOSES_DIGITS)
+  // append: "Amount" is decimal<18, 2> in the first input and double in the second; cast one
+  (deals | append(deals | transform("Amount"_col = 0.5)) | sink).run();
 #elif defined(EXPLODE_TEXT)
   // explode: it needs a list, but got "Id" (text)
   (deals | explode("Id"_col) | sink).run();

@@ -88,6 +88,10 @@ TEST_CASE("update takes the other input's values where keys match") {
   CHECK(header_of(rows) == "K,A");
   CHECK(rows_of(rows) == "10,y; 90,null; null,c; 4,d");
   CHECK_FAILS(rows_of(left() | update(right(), keys(), "A"_col = "B"_col)), "update: matches disagree");
+  CHECK_FAILS(
+      rows_of(left()
+              | update(right(), keys(), "K"_col = "N"_col * std::int64_t{1'000'000'000}, first_match())),
+      "does not fit int32_t");
   const std::vector<Left> changes{{4, "new"}};
   CHECK(collect<Left>(left() | update(input(changes), on("K"_col == "K"_col), "A"_col = "A"_col)).at(3).A
         == "new");

@@ -60,6 +60,16 @@ TEST_CASE("a struct names a clashing right column with its prefix") {
   CHECK((row.Name == "w" && row.Customer_Name == "a"));
 }
 
+TEST_CASE("a column's side, not its place, decides its name and its partner in append") {
+  const auto both = orders() | filter("Id"_col == 4) | join(customers(), by_customer());
+  const auto swapped = both | select("Customer.Name"_col, "Order.Name"_col);
+  CHECK(lines_of(swapped) == std::vector<std::string>{"Customer_Name,Name", "a,w"});
+  CHECK(rows_of(both | select("Order.Name"_col, "Customer.Name"_col) | append(swapped)) == "w,a; w,a");
+  CHECK(rows_of(input(std::vector<Key>{{10}}) | join<"R">(both, on("K"_col == "CustomerId"_col))
+                | select("R.Name"_col, "Customer.Name"_col))
+        == "w,a");
+}
+
 TEST_CASE("keys may be composite, computed, or floating") {
   struct Point {
     double X;

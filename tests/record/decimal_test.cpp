@@ -10,6 +10,7 @@ using whole = decimal<38, 0>;
 static_assert(std::same_as<decltype(0.06_dec), decimal<2, 2>> && (0.06_dec).units() == 6);
 static_assert(std::same_as<decltype(1'250.50_dec), decimal<6, 2>> && 4.0e7_dec == 40'000'000);
 static_assert(0.1_dec + 0.2_dec == 0.3_dec && 1.5_dec * -2 == -3 && 1 - 0.06_dec == 0.94_dec);
+static_assert(((money(3) *= 2) -= 0.5_dec) == 5.5_dec);
 static_assert(std::is_convertible_v<decimal<4, 1>, money> && !std::is_convertible_v<decimal<4, 3>, money>);
 static_assert(!std::is_convertible_v<double, money> && !std::is_convertible_v<money, double>);
 

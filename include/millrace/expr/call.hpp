@@ -62,10 +62,7 @@ using adopted_t =
 /// dropped.
 template <class Parameter, class T>
 constexpr bool passes_for() {
-  constexpr data_type from = type_of<T>;
-  constexpr data_type to = type_of<value_t<Parameter>>;
-  return fills<T, value_t<Parameter>>() || (from.is_number() && to.is_floating())
-         || (from.is_exact() && to.is_exact() && from.shape.scale <= to.shape.scale);
+  return fills<T, value_t<Parameter>>() || keeps_fraction(type_of<T>, type_of<value_t<Parameter>>);
 }
 
 template <class Parameter, class T>

@@ -7,6 +7,16 @@ namespace detail {
 
 struct disjoint_option {};
 
+constexpr bool is_only_one(column_span columns, std::size_t index) {
+  return std::ranges::count(columns, columns[index].name, &column::name) == 1;
+}
+
+/// The common type, unless that is a floating one which would lose digits.
+constexpr data_type appended_type(data_type a, data_type b) {
+  const data_type common = common_type(a, b);
+  return common.is_floating() && !(widens(a, common) && widens(b, common)) ? data_type{} : common;
+}
+
 /// Which column of each input is which column of the result; no_column where an input lacks it.
 template <class First, class Second>
 struct paired_columns {
@@ -18,13 +28,17 @@ struct paired_columns {
     std::size_t size = 0;
   };
 
-  /// Columns that share a name, as after a join, pair up in their order.
+  /// Columns that share a name, as after a join, pair up by their qualifiers too.
   static constexpr layout all = [] {
     layout found;
     for (; found.size < width<First>; ++found.size) found.pairs[found.size].sources[0] = found.size;
     for (std::size_t i = 0; i < width<Second>; ++i) {
       const auto fits = [&](std::size_t at) {
-        return found.pairs[at].sources[1] == no_column && First::columns[at].name == Second::columns[i].name;
+        const column& a = First::columns[at];
+        const column& b = Second::columns[i];
+        return a.name == b.name && found.pairs[at].sources[1] == no_column
+               && (a.qualifier == b.qualifier
+                   || (is_only_one(First::columns, at) && is_only_one(Second::columns, i)));
       };
       std::size_t at = 0;
       while (at < width<First> && !fits(at)) ++at;
@@ -40,8 +54,9 @@ struct paired_columns {
       const column& a = first == no_column ? Second::columns[second] : First::columns[first];
       const column& b = second == no_column ? a : Second::columns[second];
       const bool nullable = first == no_column || second == no_column || a.type.nullable || b.type.nullable;
-      result[i] = {a.name, common_type(a.type, b.type).or_null(nullable), a.qualifier,
-                   a.equated && b.equated};
+      result[i] = {a.name,      appended_type(a.type, b.type).or_null(nullable),
+                   a.qualifier, a.equated && b.equated,
+                   false,       a.side};
     }
     return result;
   }();
@@ -50,12 +65,13 @@ struct paired_columns {
     for (std::size_t i = 0; i < all.size; ++i) {
       const auto [first, second] = all.pairs[i].sources;
       if (!may_be_disjoint && (first == no_column || second == no_column)) {
-        return say("only the ", first == no_column ? "second" : "first", " input has \"", columns[i].name,
-                   "\"; drop it, or pass disjoint_schemas() to fill it with nulls");
+        return say("only the ", first == no_column ? "second" : "first", " input has \"",
+                   spelling_in(columns, i), "\"; drop it, or pass disjoint_schemas() to fill it with nulls");
       }
       if (!columns[i].type) {
         return say("\"", columns[i].name, "\" is ", name_of(First::columns[first].type),
-                   " in the first input and ", name_of(Second::columns[second].type), " in the second");
+                   " in the first input and ", name_of(Second::columns[second].type),
+                   " in the second; cast one");
       }
     }
     return {};

@@ -23,13 +23,16 @@ constexpr bool pads_right(join_kind kind) {
 }
 constexpr bool only_filters(join_kind kind) { return kind == join_kind::semi || kind == join_kind::anti; }
 
-/// The right side's columns under the join's own name, if it has one.
+/// The right side's columns under the join's own name, if it has one. Those that clash within that side keep
+/// their qualifiers, to stay apart.
 template <class Right, fixed_string Name>
 struct renamed_schema : same_schema<Right> {
   static constexpr std::string_view name = Name.view();
   static constexpr auto columns = [] {
     auto all = Right::columns;
-    for (column& each : all) each.qualifier = name.empty() ? each.qualifier : name;
+    for (std::size_t i = 0; i < all.size() && !name.empty(); ++i) {
+      if (all[i].side == 0 || !is_prefixed_on_output(all, i)) all[i].qualifier = name;
+    }
     return all;
   }();
 };
@@ -53,8 +56,10 @@ struct joined_schema {
 
   static constexpr auto columns = []<std::size_t... R>(std::index_sequence<R...>) {
     std::array<column, left_width + width<Right>> all{};
+    std::size_t first_right_side = 0;
     for (std::size_t i = 0; i < left_width; ++i) {
       all[i] = Left::columns[i];
+      first_right_side = std::max(first_right_side, all[i].side + 1);
       all[i].type.nullable |= keeps_unmatched_right(Kind);
     }
     constexpr data_type right_types[] = {type_of<right_value<value_at<Right, R>>>...};
@@ -62,6 +67,7 @@ struct joined_schema {
       column& right = all[left_width + i] = Right::columns[i];
       right.type = right_types[i];
       right.pooled = true;
+      right.side += first_right_side;
       right.equated |= Kind == join_kind::inner && Equated.has(i);
     }
     return all;

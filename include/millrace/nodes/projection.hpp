@@ -56,7 +56,8 @@ struct project_plan {
       all[i] = name.empty()
                    ? In::columns[source]
                    : column{name, In::columns[source].type, origin, false, In::columns[source].pooled};
-      all[i].equated = all[i].equated && is_prefixed_on_output(all, i);  // its twin may be gone
+      all[i].equated =
+          all[i].equated && !find_column({all.data(), i}, all[i].name).missing();  // its twin may be gone
     }
     return all;
   }();

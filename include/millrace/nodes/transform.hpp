@@ -106,7 +106,7 @@ auto target_column() {
   if constexpr (match.missing() || match.unique()) {
     return std::integral_constant<std::size_t, match.missing() ? width<In> : match.index>{};
   } else {
-    return mistake<lookup_problem(In::columns, Entry::name)>{};
+    return mistake<say("left of =, ", lookup_problem(In::columns, Entry::name), ", or a new name")>{};
   }
 }
 

@@ -9,9 +9,7 @@ namespace detail {
 /// Column `Old`, or column `New` where the lookup before it matched, which column `Marker` shows.
 template <class Schema, std::size_t Old, std::size_t New, std::size_t Marker, class NewValue>
 struct updated_column {
-  static constexpr data_type common = common_type(type_of<value_at<Schema, Old>>, type_of<NewValue>);
-  using type = maybe_if<typename decltype(result_value<common, value_at<Schema, Old>>())::type,
-                        is_maybe<value_at<Schema, Old>> || is_maybe<NewValue>>;
+  using type = maybe_if<value_at<Schema, Old>, is_maybe<NewValue>>;
   static constexpr expression_traits traits{column_set::of(Old).with(New).with(Marker), true};
 
   template <class Row>
@@ -43,6 +41,14 @@ auto with_appended(const In& input, const Bound& bound, const Rest&... rest) {
   return with_appended(compute_plan<In, width<In>, unnamed, Bound>{input, bound}, rest...);
 }
 
+/// A column keeps its type. A number may narrow, since each is checked, but may not lose its fraction.
+template <class Old, class New>
+constexpr bool takes() {
+  if (std::same_as<plain_t<Old>, std::string_view> || any_list<plain_t<Old>>)
+    return std::same_as<plain_t<Old>, plain_t<New>>;
+  return widens(type_of<New>, type_of<Old>) || keeps_fraction(type_of<New>, type_of<Old>);
+}
+
 template <class Left, class Right, class Entry>
 auto update_problem() {
   using target = bound_t<Left, typename Entry::target>;
@@ -51,9 +57,9 @@ auto update_problem() {
     return target{};
   } else if constexpr (mistaken<value>) {
     return mistake<say("other input: ", value::complaint)>{};
-  } else if constexpr (!common_type(type_of<typename target::type>, type_of<typename value::type>)) {
-    return mistake<say(describe_operand<Left, target>(), " cannot take ",
-                       describe_operand<Right, value>())>{};
+  } else if constexpr (!takes<typename target::type, typename value::type>()) {
+    return mistake<say(describe_operand<Left, target>(), " cannot take ", describe_operand<Right, value>(),
+                       "; cast it")>{};
   }
 }
 
@@ -72,6 +78,8 @@ struct update_stage<Right, Condition, tuple<Entries...>, tuple<Options...>> {
   auto after(const Left& left) const {
     if constexpr (mistaken<Right>) {
       return right;
+    } else if constexpr (is_index<Right>) {
+      return mistake<say("it takes a pipeline; with an index, use lookup and then transform")>{};
     } else if constexpr (any_mistaken<decltype(update_problem<Left, Right, Entries>())...>) {
       return first_mistake<decltype(update_problem<Left, Right, Entries>())...>();
     } else if constexpr (mistaken<decltype(looked_up(left))>) {
@@ -105,7 +113,7 @@ struct update_stage<Right, Condition, tuple<Entries...>, tuple<Options...>> {
 
 /// Where keys match, each "Column"_col = expression takes its value from the other input's row; other rows
 /// pass unchanged. Several matches are treated as lookup treats them, and the same options apply.
-template <detail::any_pipeline Other, class... Keys, class... Arguments>
+template <detail::right_side Other, class... Keys, class... Arguments>
   requires((detail::is_assignment<Arguments> || ...)
            && ((detail::is_assignment<Arguments> || join_option<Arguments>) && ...))
 auto update(const Other& other, const detail::join_condition<Keys...>& keys, const Arguments&... arguments) {

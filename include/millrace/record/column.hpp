@@ -14,6 +14,7 @@ struct column {
   std::string_view qualifier = "";  // its record's or join's name: "Account" in "Account.Name"
   bool equated = false;             // an inner join made it equal to an earlier column of the same name
   bool pooled = false;              // its text stays put all run, so one address means one value
+  std::size_t side = 0;             // grows from the left side of a join to the right
 };
 
 using column_span = std::span<const column>;
@@ -128,10 +129,12 @@ constexpr message lookup_problem(column_span columns, std::string_view name) {
              qualified_name(second), "\"");
 }
 
-/// On output, a column whose name an earlier one has takes its qualifier as a prefix: Account_Name.
+/// On output, of columns with one name all but that from the leftmost side take their qualifier as a prefix.
 constexpr bool is_prefixed_on_output(column_span columns, std::size_t index) {
-  for (std::size_t i = 0; i < index; ++i) {
-    if (columns[i].name == columns[index].name) return true;
+  const column& own = columns[index];
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if ((columns[i].side == own.side ? i < index : columns[i].side < own.side) && columns[i].name == own.name)
+      return true;
   }
   return false;
 }

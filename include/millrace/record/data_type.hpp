@@ -93,6 +93,12 @@ constexpr bool widens(data_type from, data_type to) {
   return (from.is(kind::float32) && to.is(kind::float64)) || (from.is(kind::date) && to.is(kind::datetime));
 }
 
+/// Whether a number converts without having its fraction cut, though it may be too large.
+constexpr bool keeps_fraction(data_type from, data_type to) {
+  return (from.is_number() && to.is_floating())
+         || (from.is_exact() && to.is_exact() && from.shape.scale <= to.shape.scale);
+}
+
 constexpr message name_of(data_type type) {
   constexpr std::string_view names[] = {"nothing", "bool",     "int8_t",   "int16_t",  "int32_t", "int64_t",
                                         "uint8_t", "uint16_t", "uint32_t", "uint64_t", "decimal", "float",

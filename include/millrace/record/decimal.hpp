@@ -128,6 +128,11 @@ class decimal {
     return *this = *this - other;
   }
 
+  template <detail::integer T>
+  constexpr decimal& operator*=(T other) {
+    return *this = *this * other;
+  }
+
  private:
   units_type units_ = 0;
 };

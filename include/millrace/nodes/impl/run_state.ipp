@@ -37,7 +37,7 @@ MILLRACE_DEFINE const run_settings::argument& node::argument(std::string_view na
   const auto found = std::find_if(all.rbegin(), all.rend(),
                                   [&](const run_settings::argument& each) { return each.name == name; });
   if (found == all.rend())
-    fail({"parameter ", name, " has no value; pass \"", name, "\"_param = ... to the run"});
+    fail({"parameter ", name, " has no value; pass \"", name, "\"_param = ... to run, collect or prepare"});
   return *found;
 }
 
