@@ -20,6 +20,7 @@
 #include <millrace/record/impl/buffer.ipp>
 #include <millrace/record/impl/calendar.ipp>
 #include <millrace/record/impl/column_store.ipp>
+#include <millrace/record/impl/convert.ipp>
 #include <millrace/record/impl/decimal_math.ipp>
 #include <millrace/record/impl/error.ipp>
 #include <millrace/record/impl/format.ipp>

@@ -17,12 +17,13 @@ DIFFERENCES = {
     r"INTERVAL|TIME'|\bx'|unhex|encode\(|collate": "no interval, time-of-day, binary or collated types",
     r"[\d.] *[<>=]+ *'[\d.]+'|true =+ NULL": "Text is never compared with a number",
     r"'#+": "takes a number of places, not a pattern",
-    r"[lr]pad\('hi', 5\)": "Spark's examples show them trimmed",
+    r"'%SystemDrive%\\U": "String literals are C++'s",
     r"concat_ws\('s'\)|concat\(array": "`concat` and `concat_ws` take one or more plain values",
 }
 
 
 def same(ours, spark):
+    """The recorded results were trimmed, and spell times, lists and null in Spark's way."""
     if re.fullmatch(r"-?[\d.]+", spark) and re.fullmatch(r"-?[\d.]+", ours):
         return abs(Decimal(ours) - Decimal(spark)) <= Decimal("1e-15")
     if spark.startswith("[") and ours != spark:
@@ -40,8 +41,7 @@ def test_spark_examples(tmp_path):
     for path in sorted(Path(os.environ["MILLRACE_PUBLIC_DATA"], "spark-function-examples").glob("*.json")):
         for example in json.loads(path.read_text())["tests"]:
             query, result = example["input"]["query"].strip(), example["input"]["result"]
-            # These two depend on a setting of Spark's own parser, which an earlier example changes.
-            if re.search(r"'%SystemDrive%\\U", query) or any(re.search(pattern, query) for pattern in DIFFERENCES):
+            if any(re.search(pattern, query) for pattern in DIFFERENCES):
                 continue
             try:
                 examples.append((query, Translator(query).query(), result[0]))
@@ -61,5 +61,5 @@ def test_spark_examples(tmp_path):
     assert run.returncode == 0, run.stderr
     lines = run.stdout.split("\n")
     assert [
-        (q, ours, spark) for (q, _, spark), ours in zip(examples, lines, strict=False) if not same(ours, spark)
+        (q, ours, spark) for (q, _, spark), ours in zip(examples, lines, strict=False) if not same(ours.strip(), spark)
     ] == []

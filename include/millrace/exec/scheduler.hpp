@@ -17,7 +17,8 @@ class scheduler {
   using claim_step = function_ref<bool(lane&)>;
   using work_step = function_ref<void(lane&)>;
 
-  explicit scheduler(std::size_t threads) : lanes_(threads) {}
+  explicit scheduler(std::size_t threads);
+  ~scheduler();
 
   std::size_t threads() const { return lanes_.size(); }
   std::size_t threads_used() const { return threads_used_; }

@@ -8,7 +8,9 @@ namespace detail {
 struct disjoint_option {};
 
 constexpr bool is_only_one(column_span columns, std::size_t index) {
-  return std::ranges::count(columns, columns[index].name, &column::name) == 1;
+  std::size_t count = 0;
+  for (const column& each : columns) count += each.name == columns[index].name ? 1U : 0U;
+  return count == 1;
 }
 
 /// The common type, unless that is a floating one which would lose digits.

@@ -53,8 +53,7 @@ struct store_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     step.guard([&] {
-      if (!writers[here.thread]) writers[here.thread] = std::make_shared<column_writer>(layout_of<Schema>);
-      column_writer& mine = *writers[here.thread];
+      column_writer& mine = writer_in(writers[here.thread], layout_of<Schema>);
       const auto value_of = [&heap = mine.heap](auto column, const Flow& rows, const position_t<Flow>& at) {
         return Values::get(column, rows, at, heap);
       };

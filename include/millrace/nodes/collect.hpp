@@ -8,6 +8,13 @@
 namespace millrace {
 namespace detail {
 
+template <class Out>
+[[gnu::noinline]] void append_in_order(std::vector<Out>& rows, std::vector<Out>& later, lane& here) {
+  here.in_order([&rows, part = std::move(later)]() mutable {
+    for (Out& row : part) new_record(rows) = std::move(row);
+  });
+}
+
 template <class Schema, class Out>
 struct vector_sink {
   node& step;
@@ -19,12 +26,9 @@ struct vector_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     step.guard([&] {
-      if (here.has_turn()) return append_records<Schema>(rows, flow);
       std::vector<Out> part;
-      append_records<Schema>(part, flow);
-      here.in_order([this, part = std::move(part)]() mutable {
-        for (Out& row : part) new_record(rows) = std::move(row);
-      });
+      append_records<Schema>(here.has_turn() ? rows : part, flow);
+      if (!part.empty()) append_in_order(rows, part, here);
     });
   }
 };
@@ -58,10 +62,10 @@ struct table_sink : store_sink<record_schema<Out>, field_values<Schema, Out>> {
 };
 
 template <template <class, class> class Sink, class Result, class Rows>
-Result gather(const Rows& rows, std::string_view label, run_settings settings) {
+Result gather(const Rows& rows, std::string_view label, const run_settings& settings) {
   using out = typename Result::value_type;
   Result result;
-  run_state run(std::move(settings), Rows::stateful);
+  run_state run(settings, Rows::stateful);
   node& step = run.add_root(label);
   Sink<Rows, out> sink{step, result};
   rows.template attach<record_filler<Rows, out>::reads()>(step, sink)();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/nodes/collect.hpp>
 #include <millrace/nodes/limit.hpp>
 #include <millrace/nodes/output.hpp>
 
@@ -21,7 +22,7 @@ struct display_sink {
     flow.for_each([&](const position_t<Flow>& at) {
       for_each_index<width<Schema>>([&](auto i) { part.push_back(display(flow.template get<i>(at))); });
     });
-    here.in_order([this, part = std::move(part)] { cells.insert(cells.end(), part.begin(), part.end()); });
+    append_in_order(cells, part, here);
   }
 };
 

@@ -18,14 +18,14 @@ auto index_problem() {
 }
 
 template <class Rows, class... Bound>
-auto index_of(const Rows& rows, run_settings settings) {
+auto index_of(const Rows& rows, const run_settings& settings) {
   using key = join_key<key_part<
       std::conditional_t<textual<plain_t<typename Bound::type>>, text, plain_t<typename Bound::type>>, Bound,
       false>...>;
   constexpr column_set all = column_set::first(width<Rows>);
   using sink = build_sink<key, packed_columns<Rows, all>>;
 
-  run_state run(std::move(settings), Rows::stateful);
+  run_state run(settings, Rows::stateful);
   const auto table = std::make_shared<join_table<typename key::type>>(run.thread_count(), width<Rows>,
                                                                       sizeof(typename sink::row));
   sink filler{run.add_root("make_index"), *table, {}};

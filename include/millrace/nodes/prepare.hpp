@@ -67,9 +67,9 @@ class hot_path {
 template <class In, class Out, class Rows>
 class hot_path_of final : public hot_path<In, Out> {
  public:
-  hot_path_of(const Rows& rows, run_settings settings)
+  hot_path_of(const Rows& rows, const run_settings& settings)
       : rows_(rows),
-        run_(std::move(settings), true),
+        run_(settings, true),
         end_{run_.add_root("callback")},
         entry_(rows_.template attach<reads>(end_.step, end_)) {
     entry_.sink.start();
@@ -137,8 +137,7 @@ template <record In, record Out, class... Stages, run_option... Options>
     run_settings settings = settings_from(options..., threads(1));
     settings.hot = true;
     auto rows = fed_through<record_schema<In>>(nodes, "input");
-    return prepared<In, Out>(
-        std::make_unique<hot_path_of<In, Out, decltype(rows)>>(rows, std::move(settings)));
+    return prepared<In, Out>(std::make_unique<hot_path_of<In, Out, decltype(rows)>>(rows, settings));
   }
 }
 

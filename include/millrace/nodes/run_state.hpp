@@ -23,9 +23,7 @@ struct node_counts {
   bool predictable = false;  // a filter's last batch went nearly all one way
 
   static constexpr std::int64_t most_samples = 16;
-  [[gnu::noinline]] void add_sample(std::size_t sequence, std::string key) {
-    samples.push_back({sequence, std::move(key)});
-  }
+  void add_sample(std::size_t sequence, std::string_view key);
   bool wants_samples() const { return unmatched < most_samples; }
 };
 
@@ -99,7 +97,7 @@ class staged_output {
 class run_state {
  public:
   /// `stateful`: the plan holds a callable that threads must not share unasked.
-  run_state(run_settings settings, bool stateful);
+  run_state(const run_settings& settings, bool stateful);
   ~run_state();
 
   const run_settings& settings() const { return settings_; }

@@ -11,7 +11,8 @@ namespace millrace::detail {
 
 /// Where the values that outlive their batch go: one thread's arena, and a text pool for each column.
 struct value_heap {
-  explicit value_heap(std::size_t columns) : pools(columns) {}
+  explicit value_heap(std::size_t columns);
+  ~value_heap();
 
   template <bool Pooled>
   pooled_text keep_text(std::string_view value, std::size_t column) {
@@ -89,6 +90,9 @@ class column_writer {
   plain_vector<column_room> tail_;
   plain_vector<row_run> runs_;
 };
+
+/// The writer in `slot`, made there if need be.
+column_writer& writer_in(std::shared_ptr<column_writer>& slot, std::span<const cell_layout> layout);
 
 /// Rows in columns. What has been written never changes, so copies share it.
 class column_store {

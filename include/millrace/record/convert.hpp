@@ -44,9 +44,7 @@ constexpr maybe<To> try_convert(const From& value) {
   }
 }
 
-[[noreturn]] [[gnu::noinline]] inline void fail_conversion(const data_type& to) {
-  fail({"overflow: a value does not fit ", name_of(to).view()});
-}
+[[noreturn]] void fail_conversion(const data_type& to);
 
 /// As try_convert, but a value that does not fit is an error. Null stays null.
 template <class To, class From>
@@ -61,7 +59,7 @@ constexpr To convert(const From& value) {
   }
 }
 
-[[gnu::noinline]] inline void assign_text(std::string& field, std::string_view value) { field = value; }
+void assign_text(std::string& field, std::string_view value);
 
 /// Whether assign() loses nothing of a `T` in a field whose value is a `Target`, null aside.
 template <class T, class Target>
@@ -105,3 +103,7 @@ void assign(Field& field, const T& value) {
 }
 
 }  // namespace millrace::detail
+
+#ifndef MILLRACE_COMPILED
+#include <millrace/record/impl/convert.ipp>
+#endif

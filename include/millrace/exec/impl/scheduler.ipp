@@ -146,6 +146,9 @@ MILLRACE_DEFINE void lane::defer(std::unique_ptr<deferred> action) {
   has_turn();
 }
 
+MILLRACE_DEFINE scheduler::scheduler(std::size_t threads) : lanes_(threads) {}
+MILLRACE_DEFINE scheduler::~scheduler() {}
+
 MILLRACE_DEFINE std::size_t available_cores() {
   static const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
   return cores;

@@ -12,6 +12,10 @@ class node_error : public error {
   using error::error;
 };
 
+MILLRACE_DEFINE void node_counts::add_sample(std::size_t sequence, std::string_view key) {
+  samples.push_back({sequence, std::string(key)});
+}
+
 MILLRACE_DEFINE node::node(run_state& run, std::string_view label)
     : run_(run), label_(label), counts_(run.thread_count()) {}
 MILLRACE_DEFINE node::~node() {}
@@ -115,8 +119,8 @@ MILLRACE_DEFINE std::int64_t node::report_to(run_report& report, std::size_t dep
   return rows_out;
 }
 
-MILLRACE_DEFINE run_state::run_state(run_settings settings, bool stateful)
-    : settings_(std::move(settings)),
+MILLRACE_DEFINE run_state::run_state(const run_settings& settings, bool stateful)
+    : settings_(settings),
       start_(std::chrono::steady_clock::now()),
       scheduler_(settings_.threads > 0 ? settings_.threads
                  : stateful            ? 1

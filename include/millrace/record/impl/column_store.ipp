@@ -4,6 +4,15 @@
 
 namespace millrace::detail {
 
+MILLRACE_DEFINE value_heap::value_heap(std::size_t columns) : pools(columns) {}
+MILLRACE_DEFINE value_heap::~value_heap() {}
+
+MILLRACE_DEFINE column_writer& writer_in(std::shared_ptr<column_writer>& slot,
+                                         std::span<const cell_layout> layout) {
+  if (!slot) slot = std::make_shared<column_writer>(layout);
+  return *slot;
+}
+
 MILLRACE_DEFINE column_writer::column_writer(std::span<const cell_layout> layout)
     : heap(layout.size()), layout_(layout), tail_(layout.size()) {}
 MILLRACE_DEFINE column_writer::~column_writer() {}
