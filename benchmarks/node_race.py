@@ -1,27 +1,29 @@
 """Each node and family of functions beside the peers, on a small input and a large one."""
 
-import sys
+from dataclasses import replace
 
 from benchmarks.node_queries import QUERIES, Data
-from benchmarks.peers import Peers
-from benchmarks.race import PROGRAMS, Settings, contender, race
+from benchmarks.peers import Peers, Query
+from benchmarks.race import PROGRAMS, Settings, contender, milliseconds, race
 
 SOURCES = ("table", "vector")
 
 
+def for_size(query: Query, size: int) -> Query:
+    """DataFusion 44 takes quadratic time to join on keys with nulls: minutes, on the large input."""
+    return replace(query, datafusion=False) if size > 100_000 and "Key = Code" in query.sql else query
+
+
 def main(settings: Settings) -> None:
-    queries = [query for query in QUERIES if settings.wants(query.name)]
-    rows = {query.name: f"| {query.name} |" for query in queries}
-    header = "| case |"
     for size in sorted({1000, settings.rows}):
         folder = Data(size).folder()
         peers = Peers(folder, "memory", settings.threads)
-        header += f" {size:,} rows: table, ms | fastest peer, ms | from table | from vector |"
+        print(f"\n| {size:,} rows | table, ms | vector, ms | fastest peer, ms | from table | from vector |")
+        print("|---|" + "--:|" * 5)
         with contender(PROGRAMS / "bench_nodes", folder, settings.threads) as us:
-            for query in queries:
-                seconds = race(us, SOURCES, peers, query, settings.rounds)
-                print(f"{size:,} rows: {query.name}", file=sys.stderr)
+            for query in (for_size(query, size) for query in QUERIES if settings.wants(query.name)):
+                seconds = race(us, SOURCES, peers, query, settings.rounds, cutoff=3)
                 best, peer = min((time, name) for name, time in seconds.items() if name not in SOURCES)
+                ours = " | ".join(milliseconds(seconds[source]) for source in SOURCES)
                 ratios = " | ".join(f"{best / seconds[source]:.1f}x" for source in SOURCES)
-                rows[query.name] += f" {seconds['table'] * 1000:.3g} | {peer} {best * 1000:.4g} | {ratios} |"
-    print("", header, "|---|" + "--:|" * (header.count("|") - 2), *rows.values(), sep="\n")
+                print(f"| {query.name} | {ours} | {peer} {milliseconds(best)} | {ratios} |", flush=True)

@@ -71,11 +71,14 @@ class Peers:
         self.frames[name] = pl.scan_csv(path, schema=pl.read_parquet_schema(twin))
         self.datafusion.register_csv(name, str(path), schema=pq.read_schema(twin))
 
-    def runs(self, query: Query, large_result: bool) -> dict[str, list[Run]]:
-        """Each engine's ways to run the query; the fastest way counts."""
-        ways: dict[str, list[Run]] = {"DuckDB": [lambda: self.duckdb.execute(query.sql).to_arrow_table()]}
-        if large_result:
-            ways["DuckDB"].append(lambda: self.duckdb.execute(f"CREATE OR REPLACE TEMP TABLE result AS {query.sql}"))
+    def runs(self, query: Query) -> dict[str, list[Run]]:
+        """Each engine's ways to run the query, DuckDB's first; the fastest way counts."""
+        ways: dict[str, list[Run]] = {
+            "DuckDB": [
+                lambda: self.duckdb.execute(query.sql).to_arrow_table(),
+                lambda: self.duckdb.execute(f"CREATE OR REPLACE TEMP TABLE result AS {query.sql}"),
+            ]
+        }
         if plan := query.polars:
             ways["Polars"] = [
                 lambda: plan(self.frames).collect(engine="in-memory"),

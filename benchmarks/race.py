@@ -1,5 +1,6 @@
 """Times Millrace and the peers side by side, once their answers are seen to agree."""
 
+import math
 import statistics
 import subprocess
 import sys
@@ -99,21 +100,43 @@ def medians(timers: dict[str, list[Callable[[], float]]], rounds: int) -> dict[s
     return {name: min(statistics.median(times) for times in ways) for name, ways in samples.items()}
 
 
-def race(us: Contender, sources: Sequence[str], peers: Peers, query: Query, rounds: int) -> dict[str, float]:
-    """Seconds for each of our sources and each peer. Checking the answers is also the warm-up."""
-    expected = peers.duckdb.execute(query.sql).to_arrow_table()
-    runs = peers.runs(query, large_result=expected.num_rows > 10_000)
-    answers: dict[str, Callable[[], pa.Table]] = {s: partial(us.answer, f"{query.name}/{s}") for s in sources}
-    answers |= {name: partial(lambda run: as_arrow(run()), ways[0]) for name, ways in runs.items() if name != "DuckDB"}
-    for name, answer in answers.items():
-        if problem := difference(expected, answer(), query.ordered):
+def race(
+    us: Contender, sources: Sequence[str], peers: Peers, query: Query, rounds: int, cutoff: float = math.inf
+) -> dict[str, float]:
+    """Seconds for each of our sources and each peer.
+
+    A first run of each warms it up and gives the answer to check. A peer's way that takes more than `cutoff`
+    times the best of those runs is not run again.
+    """
+    first_runs: list[tuple[float, str, Run]] = []
+    expected = None
+
+    def check(name: str, answer: pa.Table) -> bool:
+        if problem := difference(expected, answer, query.ordered):
             print(f"{query.name}: {name} disagrees with DuckDB: {problem}", file=sys.stderr)
-            if name in sources:  # a peer that is wrong is still timed
-                raise SystemExit(1)
+        return not problem
+
+    for name, ways in peers.runs(query).items():
+        for way in ways:
+            start = time.perf_counter()
+            result = way()
+            first_runs.append((time.perf_counter() - start, name, way))
+            if expected is None:
+                expected = result
+            elif way is ways[0]:
+                check(name, as_arrow(result))  # a peer that is wrong is still timed
+    if not all(check(source, us.answer(f"{query.name}/{source}")) for source in sources):
+        raise SystemExit(1)
 
     timers: dict[str, list[Callable[[], float]]] = {s: [partial(us.ask, f"time {query.name}/{s}")] for s in sources}
-    timers |= {name: [partial(timed, way) for way in ways] for name, ways in runs.items()}
+    for seconds, name, way in first_runs:
+        if seconds <= max(cutoff * min(run[0] for run in first_runs), 0.1):
+            timers.setdefault(name, []).append(partial(timed, way))
     return medians(timers, rounds if peers.rows > 100_000 else 10 * rounds)
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.3g}" if seconds < 0.1 else f"{seconds * 1000:.0f}"
 
 
 def print_header(subject: str) -> None:
@@ -122,13 +145,7 @@ def print_header(subject: str) -> None:
 
 def print_rows(label: str, sources: Sequence[str], seconds: dict[str, float]) -> None:
     """A row for each source. The ratio is the fastest peer's time over ours."""
-
-    def shown(name: str) -> str:
-        if name not in seconds:
-            return "-"
-        return f"{seconds[name] * 1000:.3g}" if seconds[name] < 0.1 else f"{seconds[name] * 1000:.0f}"
-
     fastest = min(seconds[engine] for engine in ENGINES if engine in seconds)
     for source in sources:
-        times = " | ".join(shown(name) for name in (source, *ENGINES))
+        times = " | ".join(milliseconds(seconds[name]) if name in seconds else "-" for name in (source, *ENGINES))
         print(f"| {label} | {source} | {times} | {fastest / seconds[source]:.1f}x |", flush=True)
