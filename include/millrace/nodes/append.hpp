@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/expr/application.hpp>
 #include <millrace/nodes/pipeline.hpp>
 
 namespace millrace {

@@ -5,6 +5,7 @@
 
 #include <millrace/exec/group_table.hpp>
 #include <millrace/exec/partitions.hpp>
+#include <millrace/expr/aggregate_call.hpp>
 #include <millrace/nodes/pipeline.hpp>
 
 namespace millrace::detail {
