@@ -12,6 +12,8 @@ dependencies:
   - libparquet=25.0.0
   - simdjson=4.6.11
   - nlohmann_json=3.12.0
+  - croaring=4.7.0
+  - librdkafka=2.14.1
   - re2=2025.11.05
   - libutf8proc=2.11.3
   - onnxruntime-cpp=1.24.2=*cpu
