@@ -14,6 +14,8 @@ dependencies:
   - nlohmann_json=3.12.0
   - croaring=4.7.0
   - librdkafka=2.14.1
+  - cli11=2.6.2
+  - indicators=2.3
   - re2=2025.11.05
   - libutf8proc=2.11.3
   - onnxruntime-cpp=1.24.2=*cpu
