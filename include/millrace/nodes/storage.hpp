@@ -18,6 +18,12 @@ class batch_source {
   virtual ~batch_source() = default;
   virtual std::string name() const = 0;
   virtual void scan(node& step, const scan_request& request) const = 0;
+  /// Throws what scan() would if the source is missing or does not fit these fields. It decodes no row.
+  virtual void check(column_span /*fields*/) const {}
+  /// What struct_for() answers.
+  virtual std::string as_struct(std::string_view /*struct_name*/) const {
+    fail({"struct_for: ", name(), " does not list its columns"});
+  }
 };
 
 /// Destroying a writer that has not committed leaves its target as it was.
@@ -58,6 +64,16 @@ struct stored_file : stored_input<R> {
 column_span output_columns(run_state& run, column_span columns);
 
 }  // namespace millrace::detail
+
+namespace millrace {
+
+/// The text of a C++ struct that reads every column of a file or an object.
+template <class R>
+std::string struct_for(const detail::stored_input<R>& rows, std::string_view name) {
+  return rows.source->as_struct(name);
+}
+
+}  // namespace millrace
 
 #ifndef MILLRACE_COMPILED
 #include <millrace/nodes/impl/storage.ipp>

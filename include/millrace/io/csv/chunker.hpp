@@ -19,16 +19,16 @@ struct file_layout {
 
   /// Whether a row, without its terminator, is one that reading skips.
   bool is_empty(std::string_view row) const {
-    std::size_t delimiters = 0;
+    std::size_t breaks = 0;
     for (const char letter : row) {
       if (letter == head.format.delimiter) {
-        ++delimiters;
+        ++breaks;
       } else if (letter != ' ' && letter != '\r' && letter != '\t' && !(letter == '"' && head.all_quoted)) {
         return false;
       }
     }
     return row.find("\"\"\"") == std::string_view::npos && row.find("\" ") == std::string_view::npos
-           && !(keep_empty_rows && delimiters + 1 == width());
+           && !(keep_empty_rows && breaks + 1 == width());
   }
 };
 
@@ -42,22 +42,25 @@ struct chunk {
   std::string_view rows() const { return {bytes.data(), size}; }
 };
 
+/// Loads the lines among which the header must be.
+inline std::string_view read_start(text_input& input, plain_vector<char>& bytes) {
+  input.read(bytes, std::size_t{16} << 10);
+  if (!input.exhausted()) input.read(bytes, most_header_bytes);
+  bytes.reserve(bytes.size() + padding);
+  const std::string_view loaded(bytes.data(), bytes.size());
+  if (input.exhausted()) return loaded;
+  // Whole lines only, so that a character cut in two is not taken for bad UTF-8.
+  const std::size_t end = loaded.find_last_of("\r\n", loaded.size() - 2) + 1;
+  if (end == 0) fail({input.path().native(), " has no header in its first MiB"});
+  return loaded.substr(0, end);
+}
+
 class chunker {
  public:
   chunker(const fs::path& path, column_span fields, const text_settings& settings)
       : input_(path, settings.encoding), chunk_bytes_(settings.chunk_bytes) {
-    input_.read(carried_, std::size_t{16} << 10);
-    const auto loaded = [&] { return std::string_view(carried_.data(), carried_.size()); };
-    if (!input_.exhausted()) input_.read(carried_, most_header_bytes);
-    carried_.reserve(carried_.size() + padding);
-    // Whole lines only, so that a character cut in two is not taken for bad UTF-8.
-    const std::string_view start =
-        input_.exhausted() ? loaded()
-                           : loaded().substr(0, loaded().find_last_of("\r\n", carried_.size() - 2) + 1);
-    if (start.empty() && !input_.exhausted()) fail({path.native(), " has no header in its first MiB"});
-
-    const header head = find_header(start, start.starts_with(byte_order_mark) ? byte_order_mark.size() : 0,
-                                    fields, settings, path.native());
+    const std::string_view start = read_start(input_, carried_);
+    const header head = find_header(start, mark_size(start), fields, settings, path.native());
     line_ = 1
             + static_cast<std::size_t>(
                 std::count(start.begin(), start.begin() + head.end, head.format.terminator));

@@ -19,6 +19,7 @@ struct header {
   std::size_t end = 0;  // where the rows begin
 };
 
+inline constexpr char delimiters[] = {',', ';', '\t', '|'};
 inline constexpr std::size_t most_header_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t most_title_lines = 100;
 
@@ -75,7 +76,7 @@ inline header find_header(std::string_view source, std::size_t start, column_spa
       if (best.named == 0) fail({path, ", line ", std::to_string(line + 1), ": ", not_utf8});
       break;
     }
-    for (const char delimiter : {',', ';', '\t', '|'}) {
+    for (const char delimiter : delimiters) {
       header found = names_at(source, start, delimiter, settings);
       field_matches matches = match_fields(fields, found.names);
       if (matches.problem.empty()) {

@@ -2,6 +2,7 @@
 
 // How a struct's field finds a file's or an object's column.
 
+#include <millrace/io/files/identifier.hpp>
 #include <millrace/record/column.hpp>
 #include <millrace/record/error.hpp>
 
@@ -36,9 +37,10 @@ struct field_matches {
   std::string problem;               // empty if each has exactly one
 };
 
-/// Matches by exact name, and failing that loosely.
+/// Matches by exact name, failing that loosely, and failing that by the name that struct_for gives a column.
 inline field_matches match_fields(column_span fields, std::span<const std::string> names) {
   std::vector<std::string> loose_names;
+  std::vector<std::string> identifiers;
   field_matches matches;
   for (const column& field : fields) {
     column_match match;
@@ -51,6 +53,11 @@ inline field_matches match_fields(column_span fields, std::span<const std::strin
     if (match.missing()) {
       while (loose_names.size() < names.size()) loose_names.push_back(loosened(names[loose_names.size()]));
       search(loose_names, loosened(field.name));
+    }
+    if (match.missing()) {
+      while (identifiers.size() < names.size())
+        identifiers.push_back(identifier_for(names[identifiers.size()]));
+      search(identifiers, field.name);
     }
     matches.columns.push_back(match.index);
     matches.named += match.missing() ? 0U : 1U;

@@ -100,6 +100,9 @@ class text_input {
   bool exhausted_ = false;
 };
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+/// The size of the byte order mark that `source` starts with, if any.
+constexpr std::size_t mark_size(std::string_view source) {
+  return source.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+}
 
 }  // namespace millrace::detail

@@ -2,6 +2,7 @@
 
 #include <millrace/io/files/listing.hpp>
 #include <millrace/io/files/replacement.hpp>
+#include <millrace/io/files/struct_text.hpp>
 #include <millrace/io/files/utf8.hpp>
 #include <millrace/io/parquet.hpp>
 #include <millrace/io/parquet/reader.hpp>
@@ -55,11 +56,30 @@ class storage final : public batch_source, public batch_target {
     return std::make_unique<ordered_writer>(step, path_, columns);
   }
 
+  void check(column_span fields) const override {
+    for (const fs::path& path : files()) file_reader(path).bind(fields);
+  }
+
+  std::string as_struct(std::string_view struct_name) const override {
+    const fs::path path = files().front();
+    const auto footer = in_file(path, [&] { return parquet::ParquetFileReader::OpenFile(path)->metadata(); });
+    const parquet::SchemaDescriptor& schema = *footer->schema();
+    std::vector<found_column> columns;
+    for (int i = 0; i < schema.group_node()->field_count(); ++i) {
+      const parquet::schema::Node& stored = *schema.group_node()->field(i);
+      if (stored.is_group() || stored.is_repeated()) {
+        columns.push_back({stored.name(), {}, "it is nested"});
+      } else if (const data_type type = type_of_column(*schema.Column(schema.ColumnIndex(stored)))) {
+        columns.push_back({stored.name(), type.or_null(stored.is_optional())});
+      } else {
+        columns.push_back({stored.name(), {}, "no field holds " + stored.logical_type()->ToString()});
+      }
+    }
+    return struct_text(struct_name, columns);
+  }
+
   void scan(node& step, const scan_request& request) const override {
-    if (fs::exists(path_ / "_delta_log"))
-      fail({path_.native(),
-            " is a Delta table, whose folder also holds removed rows; read it through a lake"});
-    const std::vector<fs::path> paths = files_named_by(path_);
+    const std::vector<fs::path> paths = files();
     const auto open = [&](std::size_t i) -> std::shared_ptr<const file_reader> {
       auto reader = std::make_shared<file_reader>(paths[i]);
       reader->bind(request.columns);
@@ -69,6 +89,13 @@ class storage final : public batch_source, public batch_target {
   }
 
  private:
+  std::vector<fs::path> files() const {
+    if (fs::exists(path_ / "_delta_log"))
+      fail({path_.native(),
+            " is a Delta table, whose folder also holds removed rows; read it through a lake"});
+    return files_named_by(path_);
+  }
+
   fs::path path_;
 };
 
