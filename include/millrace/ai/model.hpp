@@ -29,6 +29,8 @@ class model_binding {
   /// shown to the model, and is null.
   const column_view* run(const batch& features, arena& scratch) const;
 
+  std::uint64_t digest = 0;  // of its arguments, for a stream's definition
+
  private:
   struct wiring;
   std::shared_ptr<const wiring> wiring_;

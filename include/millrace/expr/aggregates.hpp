@@ -14,6 +14,7 @@ template <class Cell>
 class running_total {
  public:
   void add(Cell cell, bool counts) { set(get() + (cell & -static_cast<Cell>(counts))); }
+  void remove(Cell cell) { set(get() - cell); }
   void merge(const running_total& other) { set(get() + other.get()); }
   int128 get() const { return static_cast<int128>(uint128{high_} << 64 | low_); }
 
@@ -35,6 +36,7 @@ class running_total<int128> {
     if (__builtin_add_overflow(total_, counts ? cell : 0, &total_)) [[unlikely]]
       wraps_ += cell < 0 ? -1 : 1;
   }
+  void remove(int128 cell) { add(-cell, true); }
   void merge(const running_total& other) {
     add(other.total_, true);
     wraps_ += other.wraps_;

@@ -19,6 +19,8 @@ class time_pattern {
   /// Text that does not fit is an error.
   datetime parse(std::string_view source) const;
 
+  std::uint64_t digest = 0;  // of its arguments, for a stream's definition
+
  private:
   struct fields;
   std::shared_ptr<const fields> fields_;

@@ -21,6 +21,8 @@ class value_map {
   value_map(const std::vector<value_group>& groups, std::optional<std::string> otherwise);
   text operator()(text value) const noexcept;
 
+  std::uint64_t digest = 0;  // of its arguments, for a stream's definition
+
  private:
   struct entries;
   std::shared_ptr<const entries> entries_;

@@ -52,6 +52,8 @@ class like_pattern {
   like_pattern(std::string_view pattern, char escape);
   bool operator()(text value) const noexcept;
 
+  std::uint64_t digest = 0;  // of its arguments, for a stream's definition
+
  private:
   struct pieces;
   std::shared_ptr<const pieces> pieces_;

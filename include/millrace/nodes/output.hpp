@@ -7,6 +7,25 @@
 #include <millrace/nodes/storage.hpp>
 
 namespace millrace {
+namespace detail {
+
+/// How a job runs on changes. lake/streams/ specialises it, so that batch programs do not pay for it.
+template <class Plan>
+struct transform_hook;
+
+template <class Plan>
+concept has_transform_hook = requires { sizeof(transform_hook<Plan>); };
+
+template <class Plan>
+auto transform_problem() {
+  if constexpr (has_transform_hook<Plan>) {
+    return transform_hook<Plan>::problem();
+  } else {
+    return mistake<say("include <millrace/lake/lake.hpp>, since a lake keeps its progress")>{};
+  }
+}
+
+}  // namespace detail
 
 /// A pipeline with an output. It is a value, and can run any number of times.
 template <class Plan>
@@ -27,6 +46,40 @@ struct job {
     state.commit();
     return state.report();
   }
+
+  MILLRACE_BEGIN_COMPLAINTS
+
+  /// Applies what has changed in the sources since the last refresh or stream of this name, then returns.
+  template <class... Options>
+  auto refresh(std::string_view name, const Options&... options) const {
+    using problem = decltype(detail::transform_problem<Plan>());
+    if constexpr (detail::mistaken<problem>) {
+      using reported = detail::mistake_in<problem, "refresh">;
+      constexpr bool valid = detail::is_reported<reported>;
+      static_assert(valid, MILLRACE_COMPLAINT(reported));
+      return run_report{};
+    } else {
+      return detail::transform_hook<Plan>::refresh(*this, name, options...);
+    }
+  }
+
+  /// Catches up as refresh does, then follows the sources until `stop`, a std::stop_token, asks it to end.
+  template <class StopToken, class... Options>
+    requires requires(const StopToken& stop) { stop.stop_requested(); }
+  auto stream(std::string_view name, const StopToken& stop, const Options&... options) const {
+    using problem = decltype(detail::transform_problem<Plan>());
+    if constexpr (detail::mistaken<problem>) {
+      using reported = detail::mistake_in<problem, "stream">;
+      constexpr bool valid = detail::is_reported<reported>;
+      static_assert(valid, MILLRACE_COMPLAINT(reported));
+      return run_report{};
+    } else {
+      return detail::transform_hook<Plan>::stream(
+          *this, name, [&] { return stop.stop_requested(); }, options...);
+    }
+  }
+
+  MILLRACE_END_COMPLAINTS
 };
 
 namespace detail {

@@ -27,7 +27,7 @@ struct scalar_sink {
 template <class Rows>
 struct bound_scalar {
   using type = maybe_if<value_at<Rows, 0>>;
-  static constexpr expression_traits traits{.stateful = Rows::stateful};
+  static constexpr expression_traits traits{.stateful = Rows::stateful, .runs_pipeline = true};
 
   Rows rows;
   type value;

@@ -18,6 +18,11 @@ class batch_source {
   virtual ~batch_source() = default;
   virtual std::string name() const = 0;
   virtual void scan(node& step, const scan_request& request) const = 0;
+
+  /// For files, so that a stream can take each as it arrives: their path, folder or glob, and the same reader
+  /// over one of them.
+  virtual std::string pattern() const { return {}; }
+  virtual std::shared_ptr<const batch_source> reading(std::string_view /*file*/) const { return nullptr; }
   /// Throws what scan() would if the source is missing or does not fit these fields. It decodes no row.
   virtual void check(column_span /*fields*/) const {}
   /// What struct_for() answers.

@@ -24,6 +24,8 @@ class json_path {
   /// Each object that the path finds, or that is in an array that it finds. Malformed JSON is an error.
   list<json_fields> objects(arena& scratch, text document, column_span keys) const;
 
+  std::uint64_t digest = 0;  // of its arguments, for a stream's definition
+
  private:
   struct steps;
   std::shared_ptr<const steps> steps_;

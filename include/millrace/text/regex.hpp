@@ -18,6 +18,8 @@ class regex {
   text replace(arena& scratch, text value) const;
   list<text> split(arena& scratch, text value, std::int64_t most) const;
 
+  std::uint64_t digest = 0;  // of its arguments, for a stream's definition
+
  private:
   struct compiled;
   std::shared_ptr<const compiled> compiled_;

@@ -17,6 +17,8 @@ class time_zone {
   datetime to_local(datetime utc) const;
   datetime to_utc(datetime local) const;
 
+  std::uint64_t digest = 0;  // of its arguments, for a stream's definition
+
  private:
   struct history;
   std::shared_ptr<const history> history_;

@@ -204,7 +204,10 @@ MILLRACE_DEFINE model_binding::model_binding(std::shared_ptr<const loaded_model>
   wiring wires;
   wires.model = std::move(model);
   wires.wire_inputs(features);
-  for (const output_request& each : outputs) wires.wire_output(each);
+  for (const output_request& each : outputs) {
+    wires.wire_output(each);
+    digest = hash_text(each.name, digest + each.place.value_or(no_column));
+  }
   wiring_ = std::make_shared<const wiring>(std::move(wires));
 }
 

@@ -29,6 +29,7 @@ MILLRACE_DEFINE value_map::value_map(const std::vector<value_group>& groups,
     for (const std::string& from : group.from) {
       map->all.push_back({map->memory.copy(from), to});
       hashes.push_back(hash_text(from));
+      digest = hash_text(to, hash_text(from, digest));
     }
   }
   map->directory = hash_directory::of(hashes, 4 * hashes.size());
@@ -38,6 +39,7 @@ MILLRACE_DEFINE value_map::value_map(const std::vector<value_group>& groups,
       fail({"map_values: ", in_quotes(each.from), " is listed under both ", in_quotes(first), " and ",
             in_quotes(each.to)});
   }
+  if (otherwise) digest = hash_text(*otherwise, digest);
   map->otherwise = std::move(otherwise);
   entries_ = map;
 }

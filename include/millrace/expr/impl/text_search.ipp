@@ -76,7 +76,8 @@ struct like_pattern::pieces {
   }
 };
 
-MILLRACE_DEFINE like_pattern::like_pattern(std::string_view pattern, char escape) {
+MILLRACE_DEFINE like_pattern::like_pattern(std::string_view pattern, char escape)
+    : digest(hash_text(pattern, static_cast<unsigned char>(escape))) {
   pieces parsed;
   for (std::size_t i = 0; i < pattern.size(); ++i) {
     if (pattern[i] == escape) {

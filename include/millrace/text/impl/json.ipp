@@ -114,7 +114,7 @@ struct json_path::steps {
   }
 };
 
-MILLRACE_DEFINE json_path::json_path(std::string_view path) {
+MILLRACE_DEFINE json_path::json_path(std::string_view path) : digest(hash_text(path)) {
   using by = steps::step::by;
   const auto refuse = [&] {
     fail({"JSON path ", in_quotes(path), ": it is $, then any of .key, ['any key'], [3] and [*]"});

@@ -66,7 +66,8 @@ struct regex::compiled {
   mutable std::array<copy, 61> copies;
 };
 
-MILLRACE_DEFINE regex::regex(std::string_view pattern, std::string_view replacement, int group) {
+MILLRACE_DEFINE regex::regex(std::string_view pattern, std::string_view replacement, int group)
+    : digest(hash_text(pattern, hash_text(replacement, static_cast<unsigned>(group)))) {
   const auto made = std::make_shared<compiled>();
   const auto refuse = [&](std::string_view why) { fail({"pattern ", in_quotes(pattern), ": ", why}); };
   made->pattern = pattern;

@@ -52,7 +52,7 @@ struct time_zone::history {
   }
 };
 
-MILLRACE_DEFINE time_zone::time_zone(std::string_view name) {
+MILLRACE_DEFINE time_zone::time_zone(std::string_view name) : digest(hash_text(name)) {
   static std::mutex mutex;
   static std::map<std::string, std::shared_ptr<const history>, std::less<>> known;
   const std::scoped_lock lock(mutex);
