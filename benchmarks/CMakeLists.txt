@@ -12,6 +12,7 @@ function(add_benchmark name)
 endfunction()
 
 add_benchmark(tutorial tutorial.cpp)
+add_benchmark(lake lake.cpp)
 add_benchmark(predict predict.cpp)
 
 file(GLOB node_sources CONFIGURE_DEPENDS nodes/*.cpp)

@@ -8,6 +8,7 @@ import subprocess
 SUITES = {
     "tutorial": "tutorial",
     "nodes": "node_race",
+    "lake": "lake",
     "predict": "predict",
     "micro": None,
     "compile_time": "compile_time",

@@ -67,6 +67,16 @@ class contender {
     };
   }
 
+  /// Times `make_job()` from building the job to its commit.
+  template <class MakeJob>
+  void add_job(const std::string& name, MakeJob make_job) {
+    cases_[name] = [this, make_job](const std::string& /*save_to*/) {
+      const auto start = std::chrono::steady_clock::now();
+      make_job().run(thread_limit());
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+  }
+
   int serve() const {
     for (std::string verb, name; std::cin >> verb >> name;) {
       std::string path;

@@ -2,8 +2,8 @@
 #
 #   millrace::millrace   the core
 #   millrace::text       Unicode case, regular expressions, JSON and time zones
-#   millrace::io         CSV and Parquet
-#   millrace::lake       DLOs
+#   millrace::io         CSV, JSON Lines, Parquet and Arrow streams
+#   millrace::lake       DLOs and DMOs
 #   millrace::ai         predict
 #   millrace::compiled   link it too, and the untyped code of all of them is built once, not in every file
 
@@ -19,7 +19,7 @@ function(millrace_find_packages component missing)
   set(needs_io Arrow Parquet simdjson Iconv)
   set(needs_text simdjson re2 utf8proc)
   set(needs_ai onnxruntime)
-  set(needs_lake nlohmann_json)
+  set(needs_lake nlohmann_json roaring)
   set(absent "")
   foreach(package IN LISTS needs_${component})
     find_package(${package} QUIET GLOBAL)
@@ -60,7 +60,7 @@ function(millrace_add_component component include_dir source_dir)
     endif()
     millrace_add_interface(io millrace::millrace Parquet::parquet_${linkage} Arrow::arrow_${linkage}
                            simdjson::simdjson Iconv::Iconv)
-    set(sources csv parquet)
+    set(sources csv parquet jsonl arrow)
   elseif(component STREQUAL "text")
     millrace_add_interface(text millrace::millrace simdjson::simdjson re2::re2 utf8proc::utf8proc)
     target_compile_definitions(millrace_text INTERFACE MILLRACE_TEXT)
@@ -73,8 +73,8 @@ function(millrace_add_component component include_dir source_dir)
     target_include_directories(millrace_ai SYSTEM INTERFACE "${MILLRACE_ONNX_INCLUDE_DIR}")
     set(sources ai)
   elseif(component STREQUAL "lake")
-    millrace_add_interface(lake millrace::io nlohmann_json::nlohmann_json)
-    set(sources lake)
+    millrace_add_interface(lake millrace::io nlohmann_json::nlohmann_json roaring::roaring)
+    set(sources objects catalogue checkpoint)
   endif()
   list(TRANSFORM sources REPLACE ".+" "${source_dir}/\\0.cpp")
   target_sources(millrace_runtime PRIVATE ${sources})

@@ -16,6 +16,7 @@
 #include <millrace/nodes/impl/report.ipp>
 #include <millrace/nodes/impl/run_state.ipp>
 #include <millrace/nodes/impl/storage.ipp>
+#include <millrace/record/impl/any_value.ipp>
 #include <millrace/record/impl/arena.ipp>
 #include <millrace/record/impl/buffer.ipp>
 #include <millrace/record/impl/calendar.ipp>

@@ -36,6 +36,12 @@ if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize")
   add_dependencies(unit_tests allocation_tests)
 endif()
 
+if(TARGET millrace::lake AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_test_program(fault_tests faults support/faults.cpp lake/faults.cpp)
+  target_compile_options(fault_tests PRIVATE -O0)
+  target_link_options(fault_tests PRIVATE "LINKER:--wrap=write,--wrap=fsync,--wrap=link,--wrap=rename")
+endif()
+
 add_subdirectory(mistakes)
 if(TARGET millrace::lake AND TARGET millrace::text AND TARGET millrace::ai)
   add_subdirectory(docs)

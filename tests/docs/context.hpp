@@ -3,7 +3,9 @@
 // What the examples in the docs take for granted.
 
 #include <millrace/ai/predict.hpp>
+#include <millrace/io/arrow.hpp>
 #include <millrace/io/csv.hpp>
+#include <millrace/io/jsonl.hpp>
 #include <millrace/io/parquet.hpp>
 #include <millrace/lake/lake.hpp>
 #include <millrace/testing.hpp>

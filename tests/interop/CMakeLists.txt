@@ -9,4 +9,8 @@ add_executable(predict_tool EXCLUDE_FROM_ALL predict_tool.cpp)
 target_link_libraries(predict_tool PRIVATE millrace_everything millrace_warnings)
 target_compile_options(predict_tool PRIVATE -O0)
 
-add_custom_target(interop DEPENDS lake_tool predict_tool bench_nodes)
+add_library(arrow_tool MODULE EXCLUDE_FROM_ALL arrow_tool.cpp)
+target_link_libraries(arrow_tool PRIVATE millrace_everything millrace_warnings)
+target_include_directories(arrow_tool PRIVATE ..)
+
+add_custom_target(interop DEPENDS arrow_tool lake_tool predict_tool bench_nodes)

@@ -1,62 +1,42 @@
 """delta-rs and pyarrow read what Millrace writes, and the other way round."""
 
+import random
 import resource
 import signal
-import subprocess
-from datetime import UTC, date, datetime
-from decimal import Decimal
-from pathlib import Path
+from collections import Counter
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
+from tools import EXTREMES, dumped, many, succeeds, tool
 
-TOOL = Path(__file__).parents[2] / "build/release/tests/interop/lake_tool"
-
-COLUMNS = {
-    "Id": (pa.int64(), [-(2**63), 0, 2**63 - 1]),
-    "Flag": (pa.bool_(), [False, None, True]),
-    "Tiny": (pa.int8(), [-128, None, 127]),
-    "Small": (pa.int16(), [-32768, None, 32767]),
-    "Medium": (pa.int32(), [-(2**31), None, 2**31 - 1]),
-    "Byte": (pa.int16(), [0, None, 255]),
-    "Count": (pa.int64(), [0, None, 2**32 - 1]),
-    "Huge": (pa.decimal128(20, 0), [0, None, 2**64 - 1]),
-    "Single": (pa.float32(), [-1.5, None, 0.1]),
-    "Real": (pa.float64(), [-2.25e-300, None, 0.1]),
-    "Rate": (pa.decimal128(5, 2), [Decimal("-999.99"), None, Decimal("0.01")]),
-    "Amount": (pa.decimal128(18, 2), [Decimal("-9999999999999999.99"), None, Decimal("9999999999999999.99")]),
-    "Wide": (pa.decimal128(38, 10), [Decimal(f"-{'9' * 28}.{'9' * 10}"), None, Decimal("1e-10")]),
-    "Text": (pa.string(), ["", None, 'a "b",\nñ€']),
-    "Day": (pa.date32(), [date(1, 1, 1), None, date(9999, 12, 31)]),
-    "Time": (
-        pa.timestamp("us", "UTC"),
-        [datetime(1969, 12, 31, 23, 59, 59, 999999, UTC), None, datetime(2025, 3, 4, 5, 6, 7, 123456, UTC)],
-    ),
-}
-EXTREMES = pa.table({name: pa.array(values, kind) for name, (kind, values) in COLUMNS.items()})
+# delta-rs cannot read back its own statistics for the extreme decimals.
+FEW_STATISTICS = {"delta.dataSkippingNumIndexedCols": "1"}
 
 
-def tool(*arguments, **options):
-    return subprocess.run([TOOL, *arguments], capture_output=True, text=True, check=False, **options)
+def send(verb, lake, rows):
+    pq.write_table(rows, lake / "in.parquet")
+    succeeds(verb, lake, lake / "in.parquet")
 
 
-def succeeds(*arguments):
-    result = tool(*arguments)
-    assert result.returncode == 0, result.stderr
+def with_text(rows, text):
+    return rows.set_column(13, "Text", pa.array([text] * rows.num_rows))
 
 
-def many(count):
-    rows = EXTREMES.take([i * i % 7 % 3 for i in range(count)])
-    rows = rows.set_column(0, "Id", pa.array(range(count), pa.int64()))
-    return rows.set_column(13, "Text", pa.array([f"k{i}" if i % 5 else None for i in range(count)], pa.string()))
+def changes_in(rows):
+    return Counter((row["_commit_version"], row["_change_type"], row["Id"], row["Text"]) for row in rows.to_pylist())
 
 
-def dumped(lake):
-    succeeds("dump", lake, lake / "dump.parquet")
-    return pq.read_table(lake / "dump.parquet").sort_by("Id").to_pylist()
+def our_changes(lake, first):
+    succeeds("dump", lake, lake / "changes.parquet", str(first))
+    return changes_in(pq.read_table(lake / "changes.parquet"))
+
+
+def their_changes(lake, first):
+    return changes_in(pa.table(DeltaTable(lake / "All__dll").load_cdf(starting_version=first).read_all()))
 
 
 def test_delta_rs_reads_every_type_and_version(tmp_path):
@@ -72,8 +52,7 @@ def test_delta_rs_reads_every_type_and_version(tmp_path):
 
 
 def test_we_read_and_replace_what_delta_rs_writes(tmp_path):
-    # delta-rs cannot read back its own statistics for the extreme decimals.
-    write_deltalake(tmp_path / "All__dll", many(100), configuration={"delta.dataSkippingNumIndexedCols": "1"})
+    write_deltalake(tmp_path / "All__dll", many(100), configuration=FEW_STATISTICS)
     DeltaTable(tmp_path / "All__dll").delete('"Id" >= 40')
     assert dumped(tmp_path) == many(40).to_pylist()
     succeeds("write", tmp_path)
@@ -107,3 +86,89 @@ def test_parquet_as_pyarrow_writes_it(tmp_path, options):
     pq.write_table(many(10_000), tmp_path / "in.parquet", **options)
     succeeds("copy", tmp_path / "in.parquet", tmp_path / "out.parquet")
     assert pq.read_table(tmp_path / "out.parquet").to_pylist() == many(10_000).to_pylist()
+
+
+def test_delta_rs_reads_each_upsert_its_changes_and_our_checkpoints(tmp_path):
+    chance = random.Random(1)
+    pool = many(300)
+    expected = {}
+    versions = []
+    while len(versions) < 105:
+        ids = chance.sample(range(300), 6)
+        rows = with_text(pool.take(ids), f"v{len(versions)}")
+        erases = len(versions) % 4 == 3 and expected.keys() & set(ids)
+        send("erase" if erases else "upsert", tmp_path, rows)
+        for row in rows.to_pylist():
+            expected[row["Id"]] = row
+            if erases:
+                del expected[row["Id"]]
+        if len(versions) == 50:
+            succeeds("compact", tmp_path)
+        while len(versions) <= DeltaTable(tmp_path / "All__dll").version():
+            versions.append([expected[key] for key in sorted(expected)])
+    for version, rows in enumerate(versions):
+        assert DeltaTable(tmp_path / "All__dll", version=version).to_pyarrow_table().sort_by("Id").to_pylist() == rows
+
+    changes = their_changes(tmp_path, 0)
+    assert changes == our_changes(tmp_path, 0)
+    net = Counter()
+    for (_, change, key, text), count in changes.items():
+        net[key, text] += count if change in ("insert", "update_postimage") else -count
+    assert +net == Counter((row["Id"], row["Text"]) for row in versions[-1])
+
+    succeeds("vacuum", tmp_path)
+    assert not (tmp_path / "All__dll/_delta_log/00000000000000000100.json").exists()
+    assert pl.read_delta(str(tmp_path / "All__dll")).sort("Id").to_arrow().to_pylist() == versions[-1]
+
+
+def test_our_statistics_hide_no_row_from_other_readers(tmp_path):
+    for row in range(3):
+        send("upsert", tmp_path, EXTREMES.slice(row, 1))
+    table = DeltaTable(tmp_path / "All__dll")
+    for name in EXTREMES.column_names:
+        for value in EXTREMES[name].drop_null():
+            assert table.to_pyarrow_dataset().to_table(filter=pc.field(name) == value).num_rows == 1, name
+            found = pl.scan_delta(table).filter(pl.col(name) == pl.lit(pl.Series(pa.array([value]))).first())
+            assert found.collect().height == 1, name
+
+
+@pytest.mark.parametrize("has_feed", ["true", "false"])
+def test_we_follow_delta_rs_through_merges_deletes_and_compaction(tmp_path, has_feed):
+    folder = tmp_path / "All__dll"
+    write_deltalake(folder, many(50), configuration=FEW_STATISTICS | {"delta.enableChangeDataFeed": has_feed})
+    write_deltalake(folder, many(90).slice(50), mode="append")
+    table = DeltaTable(folder)
+    merger = table.merge(with_text(many(100).slice(80), "m"), 's."Id" = t."Id"', source_alias="s", target_alias="t")
+    merger.when_matched_update_all().when_not_matched_insert_all().execute()
+    table.delete('"Id" % 7 = 0')
+    if has_feed == "true":
+        assert our_changes(tmp_path, 0) == their_changes(tmp_path, 0)
+    table.optimize.compact()
+    table.create_checkpoint()
+    for version in range(table.version()):
+        (folder / f"_delta_log/{version:020}.json").unlink()
+    assert dumped(tmp_path) == table.to_pyarrow_table().sort_by("Id").to_pylist()
+
+    send("upsert", tmp_path, with_text(many(10), "ours"))
+    table = DeltaTable(folder)
+    table.delete('"Id" = 9')
+    assert [row["Id"] for row in dumped(tmp_path) if row["Text"] == "ours"] == list(range(9))
+
+
+def test_partition_values(tmp_path):
+    rows = pa.table({"Id": range(5), "Sector": ["Oil & Gas", "a/b/", "50%", "é", None]})
+    write_deltalake(tmp_path / "All__dll", rows, partition_by="Sector")
+    succeeds("vacuum", tmp_path)
+    assert dumped(tmp_path) == rows.to_pylist()
+    assert "uses partition columns" in tool("write", tmp_path).stderr
+
+
+def test_a_feature_that_we_lack_is_refused_by_name(tmp_path):
+    write_deltalake(tmp_path / "All__dll", many(3), configuration=FEW_STATISTICS)
+    DeltaTable(tmp_path / "All__dll").alter.add_constraint({"small": '"Id" < 5'})
+    assert dumped(tmp_path) == many(3).to_pylist()
+    assert "uses checkConstraints" in tool("write", tmp_path).stderr
+    (tmp_path / "All__dll/_delta_log/00000000000000000002.json").write_text(
+        '{"protocol":{"minReaderVersion":3,"minWriterVersion":7,"readerFeatures":["x"],"writerFeatures":["x"]}}'
+    )
+    assert "uses x, which" in tool("dump", tmp_path, tmp_path / "out.parquet").stderr

@@ -78,7 +78,9 @@ TEST_CASE("a file is checked against its record without reading a row") {
   struct Entry {
     int Amt;
   };
-  const auto check = [](const auto& file) { file.source->check(detail::record_schema<Entry>::columns); };
+  const auto check = [](const auto& file) {
+    (input(file.template of<Entry>()) | output([](const Entry&) {})).check();
+  };
   const scratch_folder folder;
   CHECK_NOTHROW(check(csv_file(folder.with("Amt\njunk\n", "1.csv"))));
   folder.with("Amount\n1\n", "2.csv");

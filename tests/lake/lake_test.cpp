@@ -1,24 +1,6 @@
 #include <millrace/io/csv.hpp>
 
-#include "support/files.hpp"
-
-namespace {
-
-struct Entry {
-  opt<std::string> Key;
-  int Value;
-};
-
-template <class... Options>
-run_report replace(const lake& home, std::vector<Entry> rows, const Options&... options) {
-  return (input(std::move(rows))
-          | output(home.dlo("T"), primary_key("Key"_col), write_mode::replace, options...))
-      .run();
-}
-
-std::string stored(const lake& home) { return sorted_rows_of(input(home.dlo<Entry>("T"))); }
-
-}  // namespace
+#include "support/entries.hpp"
 
 TEST_CASE("every type survives the lake") {
   const lake home = lake::temporary();

@@ -54,3 +54,30 @@ TEST_CASE("racing writers each commit a whole version") {
   CHECK(rows_of(input(home.dlo<Entry>("T")) | aggregate(by("Value"_col), "N"_col = count()) | select("N"_col))
         == "50");
 }
+
+TEST_CASE("a large upsert changes each row once, on any thread") {
+  const lake home = lake::temporary();
+  const auto target = [&](write_mode mode) {
+    return output(home.dlo("T"), primary_key("Key"_col), mode, keep_last());
+  };
+  const auto total = [&] {
+    return rows_of(input(home.dlo<Entry>("T")) | aggregate("N"_col = count(), "Sum"_col = sum("Value"_col)));
+  };
+  // Enough keys that their hashes go to a file.
+  (input(entries(600'001, 600'000)) | transform("Value"_col = 1) | target(write_mode::replace))
+      .run(threads(1));
+  const auto thirds = input(entries(900'000, 900'000)) | filter("Value"_col % 3 == 0);
+  (thirds | transform("Value"_col = 5) | target(write_mode::upsert)).run(threads(3));
+  CHECK(total() == "700000,1900000");
+  (thirds | target(write_mode::erase)).run(threads(3));
+  CHECK(total() == "400000,400000");
+}
+
+TEST_CASE("a filter skips the row groups that cannot match") {
+  const scratch_folder folder;
+  (input(entries(300'000, 5)) | output(parquet_file(folder / "a.parquet"))).run();
+  const run_report report =
+      report_of(input(parquet_file<Entry>(folder / "a.parquet")) | filter("Value"_col >= 262'144));
+  CHECK(report.nodes[0].notes == std::vector<std::string>{"skipped 2 row groups"});
+  CHECK(report["filter"].rows_out == 37'856);
+}

@@ -19,8 +19,8 @@ namespace detail {
 
 struct expression_traits {
   column_set reads{};
-  bool guarded = false;   // it may throw or be slow, so it runs only for rows that ask for its value
-  bool stateful = false;  // it holds a callable that threads must not share
+  bool guarded = false;        // it may throw or be slow, so it runs only for rows that ask for its value
+  bool stateful = false;       // it holds a callable that threads must not share
   bool runs_pipeline = false;  // it holds a scalar(...)
 
   friend constexpr expression_traits operator|(const expression_traits& a, const expression_traits& b) {

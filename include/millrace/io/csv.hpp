@@ -1,7 +1,7 @@
 #pragma once
 
+#include <millrace/io/struct_for.hpp>
 #include <millrace/io/text_options.hpp>
-#include <millrace/nodes/storage.hpp>
 
 #include <filesystem>
 

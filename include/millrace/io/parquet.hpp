@@ -1,6 +1,6 @@
 #pragma once
 
-#include <millrace/nodes/storage.hpp>
+#include <millrace/io/struct_for.hpp>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Options of csv_file.
+// Options of csv_file and jsonl_file.
 
 #include <millrace/record/calendar.hpp>
 #include <millrace/record/error.hpp>
@@ -23,6 +23,13 @@ struct text_settings {
   std::string rejects;
   std::size_t chunk_bytes = std::size_t{256} << 10;  // one morsel; it should fit a core's own cache
 };
+
+inline void require_default_spellings(const text_settings& settings) {
+  if (!settings.encoding.empty() || settings.decimal_point == ',' || !settings.null_values.empty())
+    fail(
+        {"encoding, decimal_point and null_values are for reading; files are written in UTF-8, with '.' for "
+         "the point"});
+}
 
 template <auto Member>
 struct text_option {

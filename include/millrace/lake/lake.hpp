@@ -1,11 +1,35 @@
 #pragma once
 
-#include <millrace/lake/object.hpp>
+#include <millrace/lake/currency.hpp>
+#include <millrace/lake/object_output.hpp>
 
 namespace millrace {
+namespace detail {
 
-/// A folder of data lake objects (DLOs), each a Delta table. It is made on first write, and must be on a
-/// local or mounted filesystem that has hard links. Copies refer to the same folder.
+/// Refuses a name that could not be a folder's.
+object_address address_in(const std::shared_ptr<const std::filesystem::path>& lake,
+                          std::optional<std::string_view> space, std::string_view name);
+
+}  // namespace detail
+
+/// A set of data model objects (DMOs). A job keeps within one.
+class data_space {
+ public:
+  data_space(std::shared_ptr<const std::filesystem::path> lake, std::string_view name)
+      : lake_(std::move(lake)), name_(name) {}
+
+  template <class R = void>
+  detail::lake_object<R> dmo(std::string_view name) const {
+    return detail::lake_object<R>(detail::address_in(lake_, name_, name));
+  }
+
+ private:
+  std::shared_ptr<const std::filesystem::path> lake_;
+  std::string name_;
+};
+
+/// A folder of objects, each a Delta table. It is made on first write, and must be on a local or mounted
+/// filesystem that has hard links. Copies refer to the same folder.
 class lake {
  public:
   explicit lake(const std::filesystem::path& folder);
@@ -15,16 +39,26 @@ class lake {
 
   const std::filesystem::path& path() const { return *folder_; }
 
-  /// dlo<Order>(name) for input(), dlo(name) for output(). The record may name just the fields that it needs.
+  /// A data lake object: dlo<Order>(name) for input(), dlo(name) for the rest. The record may name just the
+  /// fields that it needs.
   template <class R = void>
   detail::lake_object<R> dlo(std::string_view name) const {
-    detail::lake_object<void> object = find_dlo(name);
-    return {{std::move(object.source)}, std::move(object.address)};
+    return detail::lake_object<R>(detail::address_in(folder_, {}, name));
   }
+
+  /// The same for a data model object in the data space "default".
+  template <class R = void>
+  detail::lake_object<R> dmo(std::string_view name) const {
+    return space("default").dmo<R>(name);
+  }
+
+  data_space space(std::string_view name) const { return {folder_, name}; }
+
+  /// The DLOs by name, then the DMOs by data space and name.
+  std::vector<data_object> objects() const;
 
  private:
   lake() = default;
-  detail::lake_object<void> find_dlo(std::string_view name) const;
 
   std::shared_ptr<const std::filesystem::path> folder_;
 };
@@ -32,5 +66,6 @@ class lake {
 }  // namespace millrace
 
 #ifndef MILLRACE_COMPILED
-#include <millrace/lake/impl/lake.ipp>
+#include <millrace/lake/impl/catalogue.ipp>
+#include <millrace/lake/impl/objects.ipp>
 #endif

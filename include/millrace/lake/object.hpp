@@ -1,107 +1,105 @@
 #pragma once
 
-// The typed face of a lake object: a source for input(), and a target for output().
+// A DLO or a DMO: a source for input(), a target for output(), and what else can be done to it.
 
-#include <millrace/expr/column.hpp>
-#include <millrace/nodes/output.hpp>
+#include <millrace/io/struct_for.hpp>
+#include <millrace/lake/object_info.hpp>
 
 #include <filesystem>
 
 namespace millrace {
-
-enum class write_mode : std::uint8_t {
-  replace,  ///< leaves exactly this run's rows
-};
-
 namespace detail {
 
 struct object_address {
   std::shared_ptr<const std::filesystem::path> lake;  // keeps a temporary lake alive
+  std::string space;                                  // empty for a DLO
   std::string name;
 
-  std::filesystem::path folder() const { return std::filesystem::weakly_canonical(*lake / (name + "__dll")); }
+  std::filesystem::path folder() const {
+    return std::filesystem::weakly_canonical(space.empty() ? *lake / (name + "__dll")
+                                                           : *lake / space / (name + "__dlm"));
+  }
 };
 
-struct write_settings {
-  std::vector<std::size_t> key;  // among the pipeline's columns
-  write_mode mode = write_mode::replace;
-  bool keep_last = false;
+/// The latest, unless a number or a time is given.
+struct version_choice {
+  std::optional<std::int64_t> number{};
+  std::optional<datetime> time{};
+  std::optional<std::int64_t> changes_from{};  // its rows' changes since then, and not the rows
 };
 
-std::unique_ptr<batch_writer> open_object(node& step, const object_address& address, column_span columns,
-                                          const write_settings& settings);
+std::shared_ptr<const batch_source> object_source_at(const object_address& address,
+                                                     const version_choice& version);
+
+}  // namespace detail
+
+/// Which of a DLO's fields fills a field of a DMO.
+struct field_pair {
+  std::string to;
+  std::string from;
+};
+
+/// Refers to an object, which need not exist yet. Each change is one commit.
+class data_object {
+ public:
+  explicit data_object(detail::object_address address) : address_(std::move(address)) {}
+
+  const detail::object_address& address() const { return address_; }
+
+  bool exists() const;
+  object_info describe() const;
+  /// The versions that can still be read, oldest first.
+  std::vector<version_info> history() const;
+  /// A text field's distinct values that start with `prefix`, in order.
+  std::vector<std::string> suggestions(std::string_view field, std::string_view prefix = {},
+                                       std::size_t most = 100) const;
+
+  /// Creates it without rows, but with the other's fields, key and category.
+  void create_like(const data_object& other) const;
+  /// Existing rows have null there.
+  template <class T>
+    requires(!detail::type_of<detail::value_t<T>>.is(detail::kind::other))
+  void add_field(std::string_view name, std::optional<field_type> type = {}) const {
+    add_field(name, detail::type_of<detail::value_t<T>>, type);
+  }
+  /// Removes it, with all of its versions.
+  void drop() const;
+
+  /// Makes a DMO the union of this DLO and any mapped before; without `fields`, each keeps its name.
+  void map_from(const data_object& dlo, std::vector<field_pair> fields = {}) const;
+  void unmap(const data_object& dlo) const;
+
+  /// Merges small files, and returns how many.
+  std::size_t compact() const;
+  /// Removes the versions that were superseded longer ago than `retention`, and the files of killed runs.
+  vacuum_result vacuum(std::chrono::milliseconds retention = std::chrono::days(7)) const;
+
+ private:
+  void add_field(std::string_view name, detail::data_type values, std::optional<field_type> type) const;
+
+  detail::object_address address_;
+};
+
+std::string format_as(const object_info& object);
+
+namespace detail {
 
 template <class R>
-struct lake_object : stored_input<R> {
-  object_address address;
-};
+struct lake_object : stored_input<R>, data_object {
+  explicit lake_object(const object_address& address)
+      : stored_input<R>{object_source_at(address, {})}, data_object(address) {}
 
-template <class... Names>
-struct key_columns {};
-
-struct last_row_wins {
-  static void apply_to(write_settings& settings) { settings.keep_last = true; }
-};
-
-template <class... Key>
-struct object_target : every_column_target {
-  object_address address;
-  write_settings settings;
-
-  std::string name() const { return address.name; }
-
-  template <class Schema>
-  static auto check() {
-    if constexpr (any_mistaken<bound_t<Schema, Key>...>) {
-      return mistake<say("primary key: ", decltype(first_mistake<bound_t<Schema, Key>...>())::complaint)>{};
-    } else if constexpr ((type_of<typename bound_t<Schema, Key>::type>.is(kind::boolean) || ...)) {
-      return mistake<say("a primary key cannot hold a bool, but got ",
-                         describe_operands<Schema, bound_t<Schema, Key>...>())>{};
-    } else {
-      return every_column_target::check<Schema>();
-    }
+  stored_input<R> at_version(std::int64_t version) const {
+    return {object_source_at(address(), {.number = version})};
   }
+  stored_input<R> at_time(datetime time) const { return {object_source_at(address(), {.time = time})}; }
 
-  template <class Schema>
-  auto& open(node& step) const {
-    write_settings keyed = settings;
-    keyed.key = {bound_t<Schema, Key>::index...};
-    return writing<Schema>(step,
-                           [&](column_span columns) { return open_object(step, address, columns, keyed); });
+  /// A row for each change in these versions, with the columns _change_type, _commit_version and
+  /// _commit_timestamp.
+  stored_input<R> changes(std::int64_t first, std::optional<std::int64_t> last = {}) const {
+    return {object_source_at(address(), {.number = last, .changes_from = first})};
   }
 };
 
 }  // namespace detail
-
-template <class T>
-concept write_option =
-    requires(const T& option, detail::write_settings& settings) { option.apply_to(settings); };
-
-/// The columns that are unique in an object. Null is one key value like any other.
-template <detail::fixed_string... Names>
-  requires(sizeof...(Names) > 0)
-detail::key_columns<detail::column_name<Names>...> primary_key(detail::column_name<Names>... /*columns*/) {
-  return {};
-}
-
-/// Of different rows with one key, the last in input order wins; without this they are an error.
-inline detail::last_row_wins keep_last() { return {}; }
-
-/// Writes to a lake object, creating it from the pipeline's columns if need be.
-template <class R, class... Key, write_option... Options>
-auto output(const detail::lake_object<R>& object, detail::key_columns<Key...> /*key*/, write_mode mode,
-            const Options&... options) {
-  detail::object_target<Key...> target{{}, object.address, {{}, mode}};
-  (options.apply_to(target.settings), ...);
-  return detail::chain_of(detail::output_stage<decltype(target)>{std::move(target)});
-}
-
-template <class R, class... Rest>
-  requires(!(std::same_as<Rest, write_mode> || ...) || sizeof...(Rest) < 2)
-auto output(const detail::lake_object<R>& /*object*/, const Rest&... /*rest*/) {
-  return detail::chain_of(
-      detail::mistaken_stage<"output", detail::say("an object needs its key and mode, as in output(object, "
-                                                   "primary_key(\"Id\"_col), write_mode::replace)")>{});
-}
-
 }  // namespace millrace

@@ -24,15 +24,17 @@ struct cache_source {
 
   Rows rows;
 
+  decltype(auto) filler(node& step, column_store& store) const {
+    auto& sink = step.run().make<store_sink<Rows, own_values<Rows>>>(step, store);
+    return rows.template attach<column_set::first(width<Rows>)>(step, sink);
+  }
+
   template <column_set Needed, class Deliver>
   void scan(node& step, const Deliver& deliver) const {
     run_state& run = step.run();
     const void* identity = rows.handle.plan();  // copies of a pipeline share their plan
     auto& held = run.once<contents>({reinterpret_cast<const char*>(&identity), sizeof identity});
-    if (!std::exchange(held.filled, true)) {
-      store_sink<Rows, own_values<Rows>> sink(step, held.store);
-      rows.template attach<column_set::first(width<Rows>)>(step, sink)();
-    }
+    if (!std::exchange(held.filled, true)) filler(step, held.store)();
     scan_store<Rows, Needed>(held.store, step, deliver);
   }
 };
@@ -45,6 +47,8 @@ struct cache_plan : same_schema<Rows> {
 
   template <column_set Needed, class Next>
   source_scan<cache_source<Rows>, Needed, Next> attach(node& step, Next& next) const {
+    if (step.run().settings().checking)
+      source.filler(step, step.run().make<typename cache_source<Rows>::contents>().store);
     return {source, step, next};
   }
 };

@@ -58,6 +58,8 @@ struct filtered_flow {
 
 template <class Condition, class Next>
 struct filter_sink : relay<Next> {
+  using is_filter = void;
+
   Condition condition;
 
   void start() {

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <millrace/expr/column.hpp>
 #include <millrace/nodes/pipeline.hpp>
-#include <millrace/nodes/storage.hpp>
+#include <millrace/nodes/skipping.hpp>
 #include <millrace/record/table.hpp>
 
 #include <range/v3/range/access.hpp>
@@ -33,6 +34,9 @@ struct record_flow {
   }
 };
 
+template <class Source>
+concept is_stored = requires { typename Source::stored; };
+
 /// The front of an attached plan: calling it drives all of the source's rows through the sinks.
 template <class Source, column_set Needed, class Next>
 struct source_scan {
@@ -42,12 +46,19 @@ struct source_scan {
 
   void operator()() const {
     next.start();
+    const auto deliver = [&](const auto& flow, lane& here) {
+      step.count(here, flow.capacity());
+      next.push(flow, here);
+      if (is_satisfied(next)) throw enough_rows{};
+    };
     step.guard([&] {
-      source.template scan<Needed>(step, [&](const auto& flow, lane& here) {
-        step.count(here, flow.capacity());
-        next.push(flow, here);
-        if (is_satisfied(next)) throw enough_rows{};
-      });
+      if constexpr (is_stored<Source>) {
+        std::vector<field_range> ranges;
+        add_filter_ranges(next, ranges);
+        source.template scan<Needed>(step, deliver, ranges);
+      } else {
+        source.template scan<Needed>(step, deliver);
+      }
     });
     next.finish();
   }
@@ -68,6 +79,9 @@ struct input_plan : record_schema<R> {
 
   template <column_set Needed, class Next>
   source_scan<Source, Needed, Next> attach(node& step, Next& next) const {
+    if constexpr (is_stored<Source>) {
+      if (step.run().settings().checking) step.guard([&] { source.rows->check(step, columns); });
+    }
     return {source, step, next};
   }
 };
@@ -176,14 +190,17 @@ struct table_source {
 
 template <class R>
 struct stored_source {
+  using stored = void;
+
   std::shared_ptr<const batch_source> rows;
 
   template <column_set Needed, class Deliver>
-  void scan(node& step, const Deliver& deliver) const {
-    rows->scan(step, {record_schema<R>::columns, members_of<Needed>, [&](const batch& decoded, lane& here) {
-                        const arena::scope scope(here.scratch);
-                        deliver(column_flow<record_schema<R>, Needed>(decoded), here);
-                      }});
+  void scan(node& step, const Deliver& deliver, std::span<const field_range> ranges) const {
+    const auto typed = [&](const batch& decoded, lane& here) {
+      const arena::scope scope(here.scratch);
+      deliver(column_flow<record_schema<R>, Needed>(decoded), here);
+    };
+    rows->scan(step, {record_schema<R>::columns, members_of<Needed>, typed, ranges});
   }
 };
 
@@ -203,11 +220,19 @@ constexpr message unreadable_field(std::index_sequence<I...> /*unused*/) {
   return {};
 }
 
-template <class R>
+struct source_column {
+  std::string name;
+};
+
+template <class R, fixed_string... Mapped>
 constexpr message storage_problem() {
   if constexpr (std::is_void_v<R>) {
     return say("input: say which record to read, as in csv_file<Order>(path) or home.dlo<Order>(name)");
   } else {
+    for (const std::string_view name : std::initializer_list<std::string_view>{Mapped.view()...}) {
+      if (const message problem = lookup_problem(record_schema<R>::columns, name); !problem.empty())
+        return say("input: ", problem);
+    }
     return unreadable_field<R>(every_index<record_schema<R>>{});
   }
 }
@@ -232,21 +257,30 @@ auto input(Range&& rows) {
   }
 }
 
-MILLRACE_BEGIN_COMPLAINTS
-
-/// Reads a file or a lake object, decoding only the columns that the pipeline uses.
-template <class R>
-auto input(const detail::stored_input<R>& rows) {
-  if constexpr (detail::storage_problem<R>().empty()) {
-    return detail::pipeline_from<R>(detail::stored_source<R>{rows.source}, rows.source->name());
-  } else {
-    using problem = detail::mistake<detail::storage_problem<R>()>;
-    constexpr bool valid = detail::is_reported<problem>;
-    static_assert(valid, MILLRACE_COMPLAINT(problem));
-    return detail::poisoned{};
-  }
+/// For input(source, "Qty"_col = from_column("Order Quantity")).
+template <std::convertible_to<std::string_view> Name>
+detail::source_column from_column(const Name& name) {
+  return {std::string(name)};
 }
 
+MILLRACE_BEGIN_COMPLAINTS
+/// Reads a file or a lake object, decoding only the columns that the pipeline uses.
+template <class R, detail::fixed_string... Mapped>
+auto input(const detail::stored_input<R>& rows,
+           const detail::assignment<Mapped, detail::literal<detail::source_column>>&... mappings) {
+  using namespace detail;
+  if constexpr (storage_problem<R, Mapped...>().empty()) {
+    const stored_source<R> source{with_renamed_fields(
+        rows.source,
+        {{find_column(record_schema<R>::columns, Mapped.view()).index, mappings.value.value.name}...})};
+    return pipeline_from<R>(source, rows.source->name());
+  } else {
+    using problem = mistake<storage_problem<R, Mapped...>()>;
+    constexpr bool valid = is_reported<problem>;
+    static_assert(valid, MILLRACE_COMPLAINT(problem));
+    return poisoned{};
+  }
+}
 MILLRACE_END_COMPLAINTS
 
 }  // namespace millrace

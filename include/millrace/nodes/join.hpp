@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/nodes/join_probe.hpp>
+#include <millrace/nodes/qualified_keys.hpp>
 
 namespace millrace {
 namespace detail {
@@ -31,6 +32,7 @@ struct join_plan : Schema {
     constexpr std::size_t split = width<Left>;
     constexpr column_set used = Needed.slice(split, width<Pair>);
     constexpr column_set read = Needed | where_traits.reads;
+    announce_keys<Left, Right>(step, keys);
     auto side =
         attach_build_side<read.slice(split, width<Pair>) | choice_traits.reads>(right, keys.right, step);
     auto& sink =
@@ -59,10 +61,14 @@ struct join_plan : Schema {
 };
 
 /// Against an index, the left key takes the index's types.
-template <class Right, class Keys>
+template <class Left, class Right, class Keys>
 auto keys_for(const Keys& keys) {
   if constexpr (mistaken<Keys> || !is_index<Right>) {
-    return keys;
+    return with_qualifiers<Left, Right>(keys);
+  } else if constexpr (!std::same_as<Keys, decltype(with_qualifiers<Left, Right>(keys))>) {
+    return mistake<say(
+        "both keys have a KQ_ qualifier; add it to the index's by(...) and to on(...), or wrap the left key "
+        "in unqualified(...)")>{};
   } else {
     return keys_for_index(keys, std::type_identity<typename Right::key>{});
   }
@@ -74,7 +80,7 @@ auto join_of(const Left& left, const Right& right, const Condition& condition, c
     return right;
   } else {
     using right_schema = renamed_schema<Right, Name>;
-    using keys = decltype(keys_for<Right>(bind_keys<Left, right_schema>(condition)));
+    using keys = decltype(keys_for<Left, Right>(bind_keys<Left, right_schema>(condition)));
     if constexpr (mistaken<keys>) {
       return keys{};
     } else {
@@ -90,7 +96,7 @@ auto join_of(const Left& left, const Right& right, const Condition& condition, c
                          rules, Left, Right>{{},
                                              left,
                                              right,
-                                             keys_for<Right>(bind_keys<Left, right_schema>(condition)),
+                                             keys_for<Left, Right>(bind_keys<Left, right_schema>(condition)),
                                              bind_rules<pair, right_schema>(options...)};
       }
     }

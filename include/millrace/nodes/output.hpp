@@ -47,8 +47,17 @@ struct job {
     return state.report();
   }
 
-  MILLRACE_BEGIN_COMPLAINTS
+  /// Throws what run() would for a missing source, column or target, or a type that does not fit. It reads no
+  /// row and changes nothing.
+  template <run_option... Options>
+  void check(const Options&... options) const {
+    detail::run_settings settings = detail::settings_from(options...);
+    settings.checking = true;
+    detail::run_state state(settings, true);
+    plan().attach(state.add_root(handle.label()));
+  }
 
+  MILLRACE_BEGIN_COMPLAINTS
   /// Applies what has changed in the sources since the last refresh or stream of this name, then returns.
   template <class... Options>
   auto refresh(std::string_view name, const Options&... options) const {

@@ -2,10 +2,13 @@
 
 #include <millrace/record/value.hpp>
 
+#include <memory>
 #include <utility>
 
 namespace millrace {
 namespace detail {
+
+struct currency_rates;
 
 struct run_settings {
   struct argument {
@@ -17,6 +20,8 @@ struct run_settings {
   std::size_t threads = 0;  // 0 leaves it to the plan
   std::optional<datetime> now;
   std::vector<argument> arguments;
+  std::shared_ptr<const currency_rates> currency;
+  bool checking = false;    // sources and targets are opened, but no row is read
   bool explaining = false;  // plans are attached, but nothing is opened or run
   bool hot = false;         // nothing may allocate once the first batch has passed
 };

@@ -129,6 +129,10 @@ class run_state {
   void will_write(std::string place, const node& writer, staged_output& output);
 
   void commit();
+
+  /// Refuses a join that would leave out the key qualifiers that both of its objects have.
+  void will_join_unqualified(const node& join, const column& left, const column& right);
+  void will_read_qualified(const column& key);
   run_report report() const;
   std::string explanation() const;
 
@@ -139,18 +143,26 @@ class run_state {
     staged_output* output;
   };
 
+  struct unqualified_join {
+    const node* join;
+    column sides[2];
+    const unqualified_join* earlier;
+  };
   struct shared_object {
     std::string_view key;
     void* object = nullptr;
   };
 
   void*& slot_for(std::string_view key);
+  void check_qualifiers() const;
 
   run_settings settings_;
   std::chrono::steady_clock::time_point start_;
   scheduler scheduler_;
   std::vector<target> targets_;
   plain_vector<shared_object*> shared_;
+  const unqualified_join* unqualified_joins_ = nullptr;
+  plain_vector<column> qualified_keys_;
   node* root_ = nullptr;
   arena memory_;  // last, so that what it holds is destroyed first
 };

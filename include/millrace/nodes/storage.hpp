@@ -3,14 +3,26 @@
 // How files and lake objects meet the engine. They see descriptors and batches, never a record's type.
 
 #include <millrace/nodes/run_state.hpp>
-#include <millrace/record/batch.hpp>
+#include <millrace/record/any_value.hpp>
 
 namespace millrace::detail {
+
+struct field_range {
+  std::size_t field;
+  value_range values;
+};
 
 struct scan_request {
   column_span columns;                  // the record's; the source must have them all
   std::span<const std::size_t> wanted;  // those to decode, in the order that batches hold them
   function_ref<void(const batch&, lane&)> deliver;
+  std::span<const field_range> ranges{};  // rows that are null there, or outside, need not be delivered
+};
+
+struct found_column {
+  std::string name;
+  data_type type;      // none if no field can hold it
+  std::string note{};  // one line; for a column without a type, why
 };
 
 class batch_source {
@@ -19,16 +31,10 @@ class batch_source {
   virtual std::string name() const = 0;
   virtual void scan(node& step, const scan_request& request) const = 0;
 
-  /// For files, so that a stream can take each as it arrives: their path, folder or glob, and the same reader
-  /// over one of them.
-  virtual std::string pattern() const { return {}; }
-  virtual std::shared_ptr<const batch_source> reading(std::string_view /*file*/) const { return nullptr; }
   /// Throws what scan() would if the source is missing or does not fit these fields. It decodes no row.
-  virtual void check(column_span /*fields*/) const {}
-  /// What struct_for() answers.
-  virtual std::string as_struct(std::string_view /*struct_name*/) const {
-    fail({"struct_for: ", name(), " does not list its columns"});
-  }
+  virtual void check(node& step, column_span fields) const = 0;
+  /// What it holds. Text files are read through to find out.
+  virtual std::vector<found_column> columns() const = 0;
 };
 
 /// Destroying a writer that has not committed leaves its target as it was.
@@ -65,20 +71,19 @@ struct stored_file : stored_input<R> {
   }
 };
 
+struct renamed_field {
+  std::size_t field;
+  std::string column;
+};
+
+/// `source`, with these fields read from columns of other names.
+std::shared_ptr<const batch_source> with_renamed_fields(std::shared_ptr<const batch_source> source,
+                                                        std::vector<renamed_field> mappings);
+
 /// A copy of `columns` under the names that an output gives them, which lasts the run.
 column_span output_columns(run_state& run, column_span columns);
 
 }  // namespace millrace::detail
-
-namespace millrace {
-
-/// The text of a C++ struct that reads every column of a file or an object.
-template <class R>
-std::string struct_for(const detail::stored_input<R>& rows, std::string_view name) {
-  return rows.source->as_struct(name);
-}
-
-}  // namespace millrace
 
 #ifndef MILLRACE_COMPILED
 #include <millrace/nodes/impl/storage.ipp>

@@ -32,6 +32,11 @@ constexpr bool answers_to(const column& candidate, std::string_view name) {
   return candidate.name == name || is_qualified_as(candidate, name, '.');
 }
 
+/// Whether `name` is that of the key qualifier of the column `key`.
+constexpr bool is_qualifier_name(std::string_view name, std::string_view key) {
+  return name.size() == key.size() + 3 && name.starts_with("KQ_") && name.ends_with(key);
+}
+
 struct column_match {
   std::size_t index = no_column;
   std::size_t rival = no_column;  // a second column that answers to the name

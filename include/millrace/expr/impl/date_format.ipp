@@ -101,7 +101,8 @@ struct time_pattern::fields {
   }
 };
 
-MILLRACE_DEFINE time_pattern::time_pattern(std::string_view pattern, bool to_parse) : digest(hash_text(pattern)) {
+MILLRACE_DEFINE time_pattern::time_pattern(std::string_view pattern, bool to_parse)
+    : digest(hash_text(pattern)) {
   const auto refuse = [&](std::string_view why) { fail({"date pattern ", in_quotes(pattern), ": ", why}); };
   const std::string_view known = to_parse ? "yMdEaHhmsSXZ" : "yMdEaHhmsSXZQD";
   fields parsed{std::string(pattern), {}};

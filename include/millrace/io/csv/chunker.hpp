@@ -7,7 +7,6 @@
 
 namespace millrace::detail::csv {
 
-inline constexpr std::size_t most_row_bytes = std::size_t{64} << 20;
 inline constexpr std::size_t most_footer_bytes = std::size_t{16} << 10;
 
 struct file_layout {

@@ -23,9 +23,6 @@ inline constexpr char delimiters[] = {',', ';', '\t', '|'};
 inline constexpr std::size_t most_header_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t most_title_lines = 100;
 
-inline constexpr std::string_view not_utf8 =
-    "the text is not UTF-8; name the file's encoding, as in encoding(\"CP1252\") or encoding(\"UTF-16\")";
-
 /// Reads the row at `start` as names.
 inline header names_at(std::string_view source, std::size_t start, char delimiter,
                        const text_settings& settings) {

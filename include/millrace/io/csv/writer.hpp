@@ -13,11 +13,7 @@ class writer final : public batch_writer {
  public:
   writer(node& step, const fs::path& path, column_span columns, const text_settings& settings)
       : step_(step), output_(path), columns_(columns), escape_formulas_(settings.escape_formulas) {
-    if (!settings.encoding.empty() || settings.decimal_point == ',' || !settings.null_values.empty()) {
-      fail(
-          {"encoding, decimal_point and null_values are for reading; CSV is written in UTF-8, with '.' and "
-           "with empty cells for null"});
-    }
+    require_default_spellings(settings);
     plain_vector<char> names;
     for (const column& each : columns) {
       append_text(names, each.name, &each == &columns.back() ? '\n' : ',', escape_formulas_);

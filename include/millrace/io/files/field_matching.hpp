@@ -31,6 +31,17 @@ inline std::string listed(std::span<const std::string> names) {
   return names.size() > most ? list + " and " + std::to_string(names.size() - most) + " more" : list;
 }
 
+/// Whether a field can take a typed column. Exact numbers may narrow, as each value is checked.
+constexpr bool is_readable_as(data_type stored, data_type field) {
+  return widens(stored, field) || (stored.is_exact() && field.is_exact())
+         || (stored.is_integer() && field.is(kind::float64));
+}
+
+inline std::string type_mismatch(std::string_view name, std::string_view type, const column& field) {
+  return joined({"column ", name, " is ", type, ", which field ", field.name, " (",
+                 name_of(field.type).view(), ") cannot hold"});
+}
+
 struct field_matches {
   std::vector<std::size_t> columns;  // for each field; no_column where there is none
   std::size_t named = 0;             // how many fields have a candidate

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,7 +30,7 @@ class file {
   static file open(const fs::path& path) { return {path, O_RDONLY, "read"}; }
   /// Fails if the file exists.
   static file create(const fs::path& path, mode_t mode = 0666) {
-    return {path, O_WRONLY | O_CREAT | O_EXCL, "create", mode};
+    return {path, O_RDWR | O_CREAT | O_EXCL, "create", mode};
   }
   static file open_to_write(const fs::path& path) { return {path, O_WRONLY | O_APPEND, "write"}; }
 
@@ -49,6 +50,25 @@ class file {
   std::size_t read(char* into, std::size_t most) const {
     return retried("read", [&] { return ::read(descriptor_, into, most); });
   }
+
+  /// Fewer bytes only at the end of the file. Threads may share this.
+  std::string read_at(std::size_t offset, std::size_t size) const {
+    std::string bytes(size, '\0');
+    for (std::size_t done = 0; done < bytes.size();) {
+      const std::size_t got = retried("read", [&] {
+        return ::pread(descriptor_, &bytes[done], size - done, static_cast<off_t>(offset + done));
+      });
+      done += got;
+      if (got == 0) bytes.resize(done);
+    }
+    return bytes;
+  }
+
+  /// A lock lasts until the file is closed, or its process ends.
+  void lock_shared() const {
+    retried("lock", [&] { return ::flock(descriptor_, LOCK_SH); });
+  }
+  bool try_lock() const { return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
   void write(std::string_view bytes) {
     size_ += bytes.size();

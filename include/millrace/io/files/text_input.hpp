@@ -15,6 +15,8 @@
 
 namespace millrace::detail {
 
+inline constexpr std::size_t most_row_bytes = std::size_t{64} << 20;
+
 /// Null unless the name ends in .gz or .zst.
 inline std::unique_ptr<arrow::util::Codec> codec_for(const fs::path& path) {
   if (path.extension() != ".gz" && path.extension() != ".zst") return nullptr;
@@ -25,8 +27,8 @@ inline std::unique_ptr<arrow::util::Codec> codec_for(const fs::path& path) {
 
 class text_input {
  public:
-  text_input(const fs::path& path, const std::string& encoding) : path_(path), codec_(codec_for(path)) {
-    file_.emplace(file::open(path));
+  text_input(const fs::path& path, const std::string& encoding)
+      : path_(path), file_(file::open(path)), codec_(codec_for(path)) {
     if (codec_) {
       auto compressed = checked(arrow::io::ReadableFile::Open(path), path);
       inflated_ = checked(arrow::io::CompressedInputStream::Make(codec_.get(), compressed), path);
@@ -64,7 +66,7 @@ class text_input {
       const std::size_t size =
           inflated_ ? static_cast<std::size_t>(checked(
                           inflated_->Read(static_cast<std::int64_t>(wanted - got), room + got), path_))
-                    : file_->read(room + got, wanted - got);
+                    : file_.read(room + got, wanted - got);
       exhausted_ = size == 0;
       got += size;
     }
@@ -92,7 +94,7 @@ class text_input {
   }
 
   fs::path path_;
-  std::optional<file> file_;
+  file file_;
   std::unique_ptr<arrow::util::Codec> codec_;
   std::shared_ptr<arrow::io::InputStream> inflated_;
   std::unique_ptr<std::remove_pointer_t<iconv_t>, close_converter> converter_;

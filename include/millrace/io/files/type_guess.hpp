@@ -2,8 +2,9 @@
 
 // The type that struct_for suggests for a column of text. Where in doubt it is text, which loses nothing.
 
-#include <millrace/io/files/struct_text.hpp>
+#include <millrace/io/files/field_matching.hpp>
 #include <millrace/io/files/value_parser.hpp>
+#include <millrace/nodes/storage.hpp>
 
 namespace millrace::detail {
 

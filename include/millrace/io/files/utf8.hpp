@@ -6,6 +6,9 @@
 
 namespace millrace::detail {
 
+inline constexpr std::string_view not_utf8 =
+    "the text is not UTF-8; name the file's encoding, as in encoding(\"CP1252\") or encoding(\"UTF-16\")";
+
 inline bool is_utf8(std::string_view bytes) {
   return bytes.empty() || simdjson::validate_utf8(bytes.data(), bytes.size());
 }

@@ -19,18 +19,17 @@ class storage final : public batch_source, public batch_target {
     return std::make_unique<writer>(step, path_, columns, settings_);
   }
 
-  void check(column_span fields) const override {
+  void check(node& /*step*/, column_span fields) const override {
     for (const fs::path& path : files_named_by(path_)) {
       if (!fs::is_other(path))
         const chunker finds_header(path, fields, settings_);  // a pipe is read only once
     }
   }
 
-  std::string as_struct(std::string_view struct_name) const override {
+  std::vector<found_column> columns() const override {
     text_settings settings = settings_;
     settings.rejects.clear();
-    return struct_text(struct_name,
-                       survey(storage(path_, settings), files_named_by(path_).front(), settings));
+    return survey(storage(path_, settings), files_named_by(path_).front(), settings);
   }
 
   void scan(node& step, const scan_request& request) const override {

@@ -2,7 +2,6 @@
 
 #include <millrace/io/files/listing.hpp>
 #include <millrace/io/files/replacement.hpp>
-#include <millrace/io/files/struct_text.hpp>
 #include <millrace/io/files/utf8.hpp>
 #include <millrace/io/parquet.hpp>
 #include <millrace/io/parquet/reader.hpp>
@@ -56,11 +55,11 @@ class storage final : public batch_source, public batch_target {
     return std::make_unique<ordered_writer>(step, path_, columns);
   }
 
-  void check(column_span fields) const override {
+  void check(node& /*step*/, column_span fields) const override {
     for (const fs::path& path : files()) file_reader(path).bind(fields);
   }
 
-  std::string as_struct(std::string_view struct_name) const override {
+  std::vector<found_column> columns() const override {
     const fs::path path = files().front();
     const auto footer = in_file(path, [&] { return parquet::ParquetFileReader::OpenFile(path)->metadata(); });
     const parquet::SchemaDescriptor& schema = *footer->schema();
@@ -75,7 +74,7 @@ class storage final : public batch_source, public batch_target {
         columns.push_back({stored.name(), {}, "no field holds " + stored.logical_type()->ToString()});
       }
     }
-    return struct_text(struct_name, columns);
+    return columns;
   }
 
   void scan(node& step, const scan_request& request) const override {

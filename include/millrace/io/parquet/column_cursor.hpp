@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/io/parquet/conversion.hpp>
+#include <millrace/record/any_value.hpp>
 
 #include <parquet/column_reader.h>
 
@@ -129,9 +130,10 @@ inline std::unique_ptr<column_cursor> cursor_over(const column& field,
   });
 }
 
-inline std::unique_ptr<column_cursor> null_cursor(const column& field) {
+inline std::unique_ptr<column_cursor> cursor_over(const column& field, const any_value& constant) {
   return visit_cell_type(field.type, [&]<class Cell>(Cell) -> std::unique_ptr<column_cursor> {
-    return std::make_unique<constant_cursor<Cell>>(field, maybe<Cell>{});
+    return std::make_unique<constant_cursor<Cell>>(
+        field, maybe<Cell>(constant.as_cell<Cell>(), static_cast<bool>(constant)));
   });
 }
 

@@ -36,12 +36,6 @@ inline data_type type_of_column(const parquet::ColumnDescriptor& stored) {
   }
 }
 
-/// Whether a field can take a stored column. Exact numbers may narrow, as each value is checked.
-constexpr bool is_readable_as(data_type stored, data_type field) {
-  return widens(stored, field) || (stored.is_exact() && field.is_exact())
-         || (stored.is_integer() && field.is(kind::float64));
-}
-
 inline parquet::schema::NodePtr node_for(const column& source) {
   using parquet::LogicalType;
   using parquet::Type;

@@ -4,7 +4,9 @@
 #include <millrace/io/files/field_matching.hpp>
 #include <millrace/io/parquet/column_cursor.hpp>
 #include <millrace/io/parquet/snappy_pages.hpp>
+#include <millrace/io/parquet/statistics.hpp>
 #include <millrace/nodes/storage.hpp>
+#include <millrace/record/batch_rows.hpp>
 
 #include <arrow/io/file.h>
 #include <parquet/file_reader.h>
@@ -22,10 +24,17 @@ decltype(auto) in_file(const fs::path& path, const Work& work) {
   }
 }
 
-inline std::string mismatch(std::string_view name, std::string_view type, const column& field) {
-  return joined({"column ", name, " is ", type, ", which field ", field.name, " (",
-                 name_of(field.type).view(), ") cannot hold"});
-}
+/// Where a field's values are: in a column, by its place among the file's names, or else all one constant.
+struct field_place {
+  std::size_t column = no_column;
+  any_value constant{};
+};
+
+/// Some of a file's rows.
+struct row_selection {
+  std::vector<std::uint64_t> rows;  // ascending
+  bool are_kept = false;            // or else all the others are
+};
 
 /// An open file. Threads may read its row groups at once.
 class file_reader {
@@ -46,19 +55,36 @@ class file_reader {
 
   const fs::path& path() const { return path_; }
   const std::vector<std::string>& names() const { return names_; }
+  std::int64_t row_count() const { return first_rows_.back(); }
   std::size_t group_count() const { return first_rows_.size() - 1; }
 
   /// Finds each field's column by name and checks its type.
   void bind(column_span fields) {
     const field_matches matches = match_fields(fields, names_);
     if (!matches.problem.empty()) fail({path_.native(), ": ", matches.problem});
-    bind(fields, matches.columns);
+    std::vector<field_place> places;
+    for (const std::size_t index : matches.columns) places.push_back({index});
+    bind(fields, std::move(places));
   }
 
-  /// `columns` holds each field's place among names(), or no_column for a field that is null throughout.
-  void bind(column_span fields, std::span<const std::size_t> columns) {
+  void bind(column_span fields, std::vector<field_place> places) {
+    places_ = std::move(places);
     for (std::size_t i = 0; i < fields.size(); ++i)
-      leaves_.push_back(columns[i] == no_column ? -1 : leaf_for(fields[i], columns[i]));
+      leaves_.push_back(places_[i].column == no_column ? -1 : leaf_for(fields[i], places_[i].column));
+  }
+
+  void select(row_selection selection) { selection_ = std::move(selection); }
+
+  /// False if the statistics or the selection show that the request has no use for a row group.
+  bool is_wanted(std::size_t group, const scan_request& request) const {
+    if (selection_.are_kept && selected_between(first_rows_[group], first_rows_[group + 1]).empty())
+      return false;
+    return std::ranges::all_of(request.ranges, [&](const field_range& wanted) {
+      if (leaves_[wanted.field] < 0) return true;
+      return wanted.values.overlaps(in_file(path_, [&] {
+        return range_of(*reader_->metadata(), static_cast<int>(group), leaves_[wanted.field]);
+      }));
+    });
   }
 
   /// Delivers one row group's wanted columns.
@@ -69,7 +95,7 @@ class file_reader {
       const column& target = request.columns[field];
       cursors.push_back(
           leaves_[field] < 0
-              ? null_cursor(target)
+              ? cursor_over(target, places_[field].constant)
               : in_file(path_, [&] { return cursor_over(target, column_reader(*reader, leaves_[field])); }));
     }
     std::vector<column_view> views(cursors.size());
@@ -78,13 +104,41 @@ class file_reader {
       for (const auto& cursor : cursors)
         size = std::min(size, in_file(path_, [&] { return cursor->ready(row); }));
       for (std::size_t i = 0; i < cursors.size(); ++i) views[i] = cursors[i]->take(size);
-      request.deliver({size, views}, here);
+      const arena::scope scope(here.scratch);
+      const batch rows = selected({size, views}, row, request, here.scratch);
+      if (rows.size > 0) request.deliver(rows, here);
       row += static_cast<std::int64_t>(size);
+    }
+  }
+
+  /// Delivers every row group that is wanted, in order.
+  void read_all(const scan_request& request, lane& here) const {
+    for (std::size_t group = 0; group < group_count(); ++group) {
+      if (is_wanted(group, request)) read(group, request, here);
     }
   }
 
  private:
   const parquet::SchemaDescriptor& schema() const { return *reader_->metadata()->schema(); }
+
+  std::span<const std::uint64_t> selected_between(std::int64_t first, std::int64_t end) const {
+    const auto from = [&](std::int64_t row) {
+      return std::ranges::lower_bound(selection_.rows, static_cast<std::uint64_t>(row));
+    };
+    return {from(first), from(end)};
+  }
+
+  batch selected(const batch& rows, std::int64_t first, const scan_request& request, arena& scratch) const {
+    const auto listed = selected_between(first, first + static_cast<std::int64_t>(rows.size));
+    if (listed.empty()) return selection_.are_kept ? batch{} : rows;
+    row_list kept;
+    for (const std::uint64_t row : listed) kept.add(row - static_cast<std::uint64_t>(first));
+    if (!selection_.are_kept) kept = kept.others(rows.size);
+    auto* views = scratch.array<column_view>(rows.columns.size());
+    for (std::size_t c = 0; c < rows.columns.size(); ++c)
+      views[c] = take_cells(rows.columns[c], kept, request.columns[request.wanted[c]].type, scratch);
+    return {kept.size(), {views, rows.columns.size()}};
+  }
 
   std::shared_ptr<parquet::ColumnReader> column_reader(parquet::RowGroupReader& group, int leaf) const {
     const auto chunk = group.metadata()->ColumnChunk(leaf);
@@ -109,7 +163,7 @@ class file_reader {
   int leaf_for(const column& field, std::size_t index) const {
     const parquet::schema::Node& stored = *schema().group_node()->field(static_cast<int>(index));
     const auto refuse = [&](std::string_view type) {
-      fail({path_.native(), ": ", mismatch(names_[index], type, field)});
+      fail({path_.native(), ": ", type_mismatch(names_[index], type, field)});
     };
     if (stored.is_group() || stored.is_repeated()) refuse("nested");
     if (stored.logical_type()->is_null()) return -1;
@@ -126,7 +180,9 @@ class file_reader {
   std::unique_ptr<parquet::ParquetFileReader> reader_;
   std::vector<std::string> names_;
   std::vector<std::int64_t> first_rows_;  // of each row group, and the end
+  std::vector<field_place> places_;
   std::vector<int> leaves_;
+  row_selection selection_;
 };
 
 /// Scans files with a row group for a morsel. `open(i)` gives file i, bound to the request's fields.
@@ -140,11 +196,15 @@ inline void scan_files(node& step, std::size_t count,
   if (count == 0) return;
   morsel next{open(0)};
   std::size_t opened = 1;
+  std::size_t skipped = 0;
   const per_thread<morsel> claimed(step.run().thread_count());
   const auto claim = [&](lane& here) {
-    while (next.group == next.file->group_count()) {
-      if (opened == count) return false;
-      next = {open(opened++)};
+    for (;; ++next.group, ++skipped) {
+      while (next.group == next.file->group_count()) {
+        if (opened == count) return false;
+        next = {open(opened++)};
+      }
+      if (next.file->is_wanted(next.group, request)) break;
     }
     claimed[here] = {next.file, next.group++};
     return true;
@@ -152,6 +212,7 @@ inline void scan_files(node& step, std::size_t count,
   const std::size_t most = count == 1 ? next.file->group_count() : static_cast<std::size_t>(-1);
   step.run().threads().scan(
       most, claim, [&](lane& here) { claimed[here].file->read(claimed[here].group, request, here); });
+  if (skipped > 0) step.note(fmt::format("skipped {} row group{}", skipped, skipped == 1 ? "" : "s"));
 }
 
 }  // namespace millrace::detail::pq

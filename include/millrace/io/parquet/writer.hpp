@@ -49,6 +49,9 @@ class file_writer {
     writer_->Close();
   }
 
+  /// Once it is closed.
+  const parquet::FileMetaData& footer() const { return *writer_->metadata(); }
+
  private:
   /// A dictionary is slow to build and useless for ids and amounts, so a column gets one only if the first
   /// batch repeats itself.

@@ -60,6 +60,11 @@ struct field {
   data_type type;
   std::string spelling;  // Delta's name for the type
   json metadata = json::object();
+
+  bool operator==(const field& other) const {
+    return name == other.name && spelling == other.spelling && type.nullable == other.type.nullable
+           && metadata == other.metadata;
+  }
 };
 
 inline std::vector<field> parse_schema(const std::string& schema) {
@@ -89,6 +94,13 @@ inline std::vector<std::string> names_of(std::span<const field> fields) {
   return names;
 }
 
+/// Their names are borrowed.
+inline std::vector<column> columns_of(std::span<const field> fields) {
+  std::vector<column> columns;
+  for (const field& each : fields) columns.push_back({each.name, each.type});
+  return columns;
+}
+
 inline std::string lower_case(std::string_view name) {
   std::string lower(name);
   for (char& letter : lower)
@@ -96,22 +108,17 @@ inline std::string lower_case(std::string_view name) {
   return lower;
 }
 
-/// The fields of a new table. Names that Delta or Spark would refuse are refused here.
-inline std::vector<field> fields_for(column_span columns) {
-  std::vector<field> fields;
-  for (const column& each : columns) {
-    if (each.name.empty() || each.name.find_first_of(" ,;{}()=\t\n") != std::string_view::npos) {
-      fail({"column ", in_quotes(each.name),
-            ": a stored name is not empty and has no space, tab, line break or any of ,;{}()="});
-    }
-    for (const field& earlier : fields) {
-      if (lower_case(earlier.name) == lower_case(each.name))
-        fail({"columns ", earlier.name, " and ", each.name, " differ only by case"});
-    }
-    fields.push_back(
-        {std::string(each.name), stored_type(each.type), spelling_of_type(stored_type(each.type))});
+/// Names that Delta or Spark would refuse are refused here.
+inline void add_field(std::vector<field>& fields, std::string_view name, const data_type& type) {
+  if (name.empty() || name.find_first_of(" ,;{}()=\t\n") != std::string_view::npos)
+    fail({"column ", in_quotes(name),
+          ": a stored name is not empty and has no space, tab, line break or any of ,;{}()="});
+  for (const field& earlier : fields) {
+    if (earlier.name == name) fail({"the object has a field ", name, " already"});
+    if (lower_case(earlier.name) == lower_case(name))
+      fail({"columns ", earlier.name, " and ", name, " differ only by case"});
   }
-  return fields;
+  fields.push_back({std::string(name), stored_type(type), spelling_of_type(stored_type(type))});
 }
 
 }  // namespace millrace::detail::delta

@@ -1,90 +1,146 @@
 #pragma once
 
-#include <millrace/io/files/utf8.hpp>
-#include <millrace/lake/object.hpp>
-#include <millrace/lake/objects/field_mapping.hpp>
-#include <millrace/lake/objects/keyed_files.hpp>
+// An object as a target: one run, one commit.
+
+#include <millrace/lake/delta/maintenance.hpp>
+#include <millrace/lake/objects/merge.hpp>
+#include <millrace/lake/objects/replacement.hpp>
+
+#include <mutex>
 
 namespace millrace::detail::objects {
 
-/// Replaces an object's rows in one commit.
+/// Tells vacuum and drop that a writer is at work in a folder. Writers do not exclude one another.
+class writer_presence {
+ public:
+  explicit writer_presence(fs::path folder) : folder_(std::move(folder)) {
+    if (fs::exists(folder_)) enter();
+  }
+
+  const fs::path& folder() const { return folder_; }
+
+  /// Creates the folder if need be.
+  void enter() {
+    if (has_entered_) return;
+    const std::scoped_lock one_thread(entering_);
+    if (has_entered_) return;
+    create_folders(folder_);
+    lock_.emplace(file::open(folder_)).lock_shared();
+    has_entered_ = true;
+  }
+
+ private:
+  fs::path folder_;
+  std::mutex entering_;
+  std::atomic<bool> has_entered_ = false;
+  std::optional<file> lock_;
+};
+
 class writer final : public batch_writer {
  public:
-  writer(node& step, const object_address& address, column_span columns, const write_settings& settings)
+  writer(node& step, const object_address& address, column_span columns, write_settings settings)
       : step_(step),
         name_(address.name),
-        keep_last_(settings.keep_last),
-        table_(writable(delta::snapshot(address.folder()))),
-        mapping_(table_, columns, settings.key),
-        files_(table_.table(), mapping_.stored(), mapping_.key(), step.run().thread_count()) {
+        given_(columns),
+        settings_(std::move(settings)),
+        presence_(address.folder()),
+        table_(settings_.mode == write_mode::erase ? latest(address) : delta::snapshot(presence_.folder())),
+        mapping_(table_, name_, columns, settings_, currency()) {
+    enter_space(step.run(), address);
     step.run().will_write(table_.table(), step, *this);
+    if (settings_.mode == write_mode::replace) {
+      replacement_.emplace(table_.table(), mapping_, step.run().thread_count());
+    } else {
+      rows_.emplace(mapping_, step.run().thread_count());
+    }
   }
 
   void write(const batch& rows, lane& here) override {
     const arena::scope scope(here.scratch);
     const batch stored = mapping_.apply(rows, here.scratch);
-    require_utf8(stored, mapping_.stored());
-    files_.write(stored, here);
+    presence_.enter();
+    if (replacement_) return replacement_->write(stored, here);
+    rows_->add(stored, here.thread, here.sequence, settings_.mode == write_mode::erase);
   }
 
   void stage() override {
-    create_folders(table_.table());
-    const std::size_t dropped = files_.finish(step_.run().threads(), keep_last_);
+    presence_.enter();
+    const std::size_t dropped = replacement_ ? replacement_->finish(threads(), settings_.keep_last)
+                                             : rows_->settle(settings_.keep_last);
     if (dropped > 0) step_.note(fmt::format("dropped {} with a repeated key", dropped));
-    sync_folder(table_.table());
+    if (rows_) merge_.emplace(mapping_, *rows_).prepare(table_, threads());
   }
 
   void commit() override {
-    const auto keep_files = [&] { files_.for_each_file([](staged_file& each) { each.keep(); }); };
-    for (int lost_races = 0; !delta::try_commit(table_, actions(), keep_files); ++lost_races) {
-      delta::back_off(lost_races);
-      table_.advance();
-      table_ = writable(std::move(table_));
-      const std::vector<std::string> key = primary_key_of(table_);
-      if (delta::format_schema(table_.fields()) != delta::format_schema(mapping_.fields())
-          || (!key.empty() && !std::ranges::is_permutation(key, mapping_.key_names()))) {
-        fail({"another writer changed the object's fields or key during this run"});
-      }
-    }
-    step_.note(fmt::format("version {}", table_.version() + 1));
+    const std::int64_t staged_on = table_.version();
+    const bool has_changed =
+        delta::commit_until_won(table_, [&] { return plan(table_.version() != staged_on); });
+    if (merge_) note_counts(merge_->counts());
+    step_.note(has_changed ? fmt::format("version {}", table_.version()) : "nothing changed");
+    if (merge_ && has_changed) merge_small_files();
   }
 
  private:
-  static delta::snapshot writable(delta::snapshot table) {
-    if (table.exists()) table.require_writable();
-    require_known_format(table);
-    return table;
+  std::string_view currency() const {
+    const auto& rates = step_.run().settings().currency;
+    return rates ? std::string_view(rates->code) : "";
+  }
+  scheduler& threads() const { return step_.run().threads(); }
+
+  delta::commit plan(bool lost_a_race) {
+    const field_mapping current(table_, name_, given_, settings_, currency());
+    if (lost_a_race) {
+      definition expected = mapping_.defined();
+      std::tie(expected.label, expected.description) =
+          std::tie(current.defined().label, current.defined().description);
+      if (current.defined().fields != expected.fields
+          || !current.defined().object_definition::operator==(expected))
+        fail({"another writer changed the object's fields or key during this run"});
+      if (merge_) merge_->prepare(table_, threads());
+    }
+    delta::commit next =
+        replacement_
+            ? delta::commit("WRITE", {{"mode", "Overwrite"}})
+            : delta::commit(settings_.mode == write_mode::erase ? "DELETE" : "MERGE", json::object());
+    for (json& action : current.defined().actions_for(table_, name_)) next.add(std::move(action));
+    if (replacement_) replacement_->add_to(next, table_);
+    if (merge_) merge_->add_to(next);
+    return next;
   }
 
-  std::vector<delta::json> actions() const {
-    const std::int64_t now = delta::now_in_milliseconds();
-    std::vector<delta::json> all;
-    all.push_back({{"commitInfo",
-                    {{"timestamp", now},
-                     {"operation", "WRITE"},
-                     {"operationParameters", {{"mode", "Overwrite"}}},
-                     {"engineInfo", "Millrace"}}}});
-    for (delta::json& action : defining_actions(table_, name_, mapping_.fields(), mapping_.key_names()))
-      all.push_back(std::move(action));
-    for (const auto& [path, added] : table_.files()) {
-      all.push_back({{"remove",
-                      {{"path", path},
-                       {"deletionTimestamp", now},
-                       {"dataChange", true},
-                       {"extendedFileMetadata", true},
-                       {"partitionValues", added.at("partitionValues")},
-                       {"size", added.at("size")}}}});
+  void note_counts(const merge_counts& counts) const {
+    for (const auto& [count, what] : {std::pair(counts.inserted, "inserted"),
+                                      {counts.updated, "updated"},
+                                      {counts.erased, "erased"},
+                                      {counts.outdated, "older than the stored row"}}) {
+      if (count > 0) step_.note(fmt::format("{} {}", count, what));
     }
-    files_.for_each_file([&](staged_file& each) { all.push_back(each.add_action()); });
-    return all;
+  }
+
+  /// Many small upserts would otherwise make every later run slower.
+  void merge_small_files() {
+    constexpr std::size_t most_small_files = 64;
+    if (table_.files().size() < most_small_files) return;
+    try {
+      const std::vector<json> small = delta::files_to_compact(table_, 16);
+      if (small.size() >= most_small_files && delta::compact(table_, small, threads()))
+        step_.note(fmt::format("merged {} small files in version {}", small.size(), table_.version()));
+    } catch (const error& cause) {
+      step_.note(
+          joined({"small files were not merged: ", cause.what()}));  // the rows are committed all the same
+    }
   }
 
   node& step_;
   std::string name_;
-  bool keep_last_;
+  column_span given_;
+  write_settings settings_;
+  writer_presence presence_;
   delta::snapshot table_;
   field_mapping mapping_;
-  keyed_files files_;
+  std::optional<replacement> replacement_;
+  std::optional<keyed_rows> rows_;
+  std::optional<merge> merge_;
 };
 
 }  // namespace millrace::detail::objects

@@ -166,6 +166,31 @@ MILLRACE_DEFINE void run_state::will_write(std::string place, const node& writer
   targets_.push_back({std::move(place), &writer, &output});
 }
 
+MILLRACE_DEFINE void run_state::will_join_unqualified(const node& join, const column& left,
+                                                      const column& right) {
+  unqualified_joins_ = &make<unqualified_join>(unqualified_join{&join, {left, right}, unqualified_joins_});
+  check_qualifiers();
+}
+
+MILLRACE_DEFINE void run_state::will_read_qualified(const column& key) {
+  qualified_keys_.push_back(key);
+  check_qualifiers();
+}
+
+MILLRACE_DEFINE void run_state::check_qualifiers() const {
+  const auto is_qualified = [&](const column& side) {
+    return std::any_of(qualified_keys_.begin(), qualified_keys_.end(), [&](const column& key) {
+      return key.name == side.name && key.qualifier == side.qualifier;
+    });
+  };
+  for (const unqualified_join* each = unqualified_joins_; each != nullptr; each = each->earlier) {
+    const auto& [left, right] = each->sides;
+    if (!is_qualified(left) || !is_qualified(right)) continue;
+    each->join->fail({"both keys have qualifiers; bring KQ_", left.name, " and KQ_", right.name,
+                      " to the join, or write unqualified(\"", left.name, "\"_col) to match across sources"});
+  }
+}
+
 MILLRACE_DEFINE void run_state::commit() {
   std::string done;
   for (const target& each : targets_) {

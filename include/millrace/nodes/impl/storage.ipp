@@ -4,6 +4,36 @@
 
 namespace millrace::detail {
 
+class renaming_source final : public batch_source {
+ public:
+  renaming_source(std::shared_ptr<const batch_source> source, std::vector<renamed_field> mappings)
+      : source_(std::move(source)), mappings_(std::move(mappings)) {}
+
+  std::string name() const override { return source_->name(); }
+  std::vector<found_column> columns() const override { return source_->columns(); }
+  void check(node& step, column_span fields) const override { source_->check(step, renamed(step, fields)); }
+  void scan(node& step, const scan_request& request) const override {
+    source_->scan(step, {renamed(step, request.columns), request.wanted, request.deliver, request.ranges});
+  }
+
+ private:
+  column_span renamed(node& step, column_span fields) const {
+    auto& copy = step.run().make<plain_vector<column>>();
+    copy.append(fields);
+    for (const renamed_field& each : mappings_) copy[each.field].name = each.column;
+    return copy;
+  }
+
+  std::shared_ptr<const batch_source> source_;
+  std::vector<renamed_field> mappings_;
+};
+
+MILLRACE_DEFINE std::shared_ptr<const batch_source> with_renamed_fields(
+    std::shared_ptr<const batch_source> source, std::vector<renamed_field> mappings) {
+  if (mappings.empty()) return source;
+  return std::make_shared<renaming_source>(std::move(source), std::move(mappings));
+}
+
 MILLRACE_DEFINE column_span output_columns(run_state& run, column_span columns) {
   auto& named = run.make<plain_vector<column>>();
   named.append(columns);

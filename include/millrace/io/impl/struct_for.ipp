@@ -1,16 +1,9 @@
 #pragma once
 
-// What struct_for prints, for files and objects alike.
-
 #include <millrace/io/files/field_matching.hpp>
+#include <millrace/io/struct_for.hpp>
 
 namespace millrace::detail {
-
-struct found_column {
-  std::string name;
-  data_type type;      // none if no field can hold it
-  std::string note{};  // one line; for a column without a type, why
-};
 
 inline std::string cpp_type(const data_type& type) {
   const std::string_view scope = type.is_integer()                          ? "std::"
@@ -20,8 +13,7 @@ inline std::string cpp_type(const data_type& type) {
   return type.nullable ? "std::optional<" + plain + ">" : plain;
 }
 
-/// Each field finds its column again. A column that none can read becomes a comment that says why.
-inline std::string struct_text(std::string_view name, std::span<const found_column> columns) {
+MILLRACE_DEFINE std::string struct_text(std::string_view name, std::span<const found_column> columns) {
   constexpr std::size_t most_fields = 200;
   if (name.empty() || identifier_for(name) != name)
     fail({"struct_for: ", in_quotes(name), " cannot be the name of a struct"});
