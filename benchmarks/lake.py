@@ -44,6 +44,8 @@ class LakeRace:
         self.ours = folder / "lake/Opportunity__dll"
         self.theirs = folder / "lake/theirs"
         self.duckdb = duckdb.connect(config={"threads": settings.threads, "autoinstall_known_extensions": False})
+        self.duckdb.execute("SET preserve_insertion_order = false")
+        self.has_delta_rs = settings.wants("delta-rs")  # it takes a minute a case, so it is timed once
 
     def sql(self, query: str) -> Run:
         return partial(self.duckdb.execute, query)
@@ -59,26 +61,30 @@ class LakeRace:
 
         return run
 
-    def report(self, label: str, ours: Timer, peers: dict[str, Timer]) -> None:
-        seconds = medians({name: [timer] for name, timer in {"us": ours, **peers}.items()}, self.settings.rounds)
-        times = ", ".join(f"{name} {milliseconds(seconds[name])}" for name in peers)
-        ratio = min(seconds[name] for name in peers) / seconds["us"]
-        print(f"| {label} | {milliseconds(seconds['us'])} | {times} | {ratio:.1f}x |", flush=True)
+    def report(
+        self, label: str, ours: Timer, peers: dict[str, Timer], timed_once: dict[str, Timer] | None = None
+    ) -> None:
+        seconds = {name: timer() for name, timer in (timed_once or {}).items()}
+        seconds |= medians({name: [timer] for name, timer in {"us": ours, **peers}.items()}, self.settings.rounds)
+        mine = seconds.pop("us")
+        times = ", ".join(f"{name} {milliseconds(time)}" for name, time in seconds.items())
+        print(f"| {label} | {milliseconds(mine)} | {times} | {min(seconds.values()) / mine:.1f}x |", flush=True)
 
     def load(self) -> None:
         csv = self.folder / "opportunity.csv"
         frame = pl.scan_csv(csv, schema=pl.read_parquet_schema(csv.with_suffix(".parquet")))
         copy = f"COPY (FROM read_csv('{csv}', header = true, columns = {TYPES})) TO '{self.theirs}.parquet'"
-        self.duckdb.execute("SET preserve_insertion_order = false")
         peers = {
             "DuckDB to Parquet": partial(timed, self.sql(copy)),
-            "Polars sink_delta": self.from_scratch(partial(timed, lambda: frame.sink_delta(self.theirs)), self.theirs),
-            "write_delta": self.from_scratch(
-                partial(timed, lambda: frame.collect().write_delta(self.theirs)), self.theirs
+            "Polars to Parquet": partial(
+                timed, lambda: frame.sink_parquet(f"{self.theirs}.parquet", compression="snappy")
             ),
         }
-        self.report("load CSV", self.from_scratch(partial(self.us.ask, "time load"), self.ours), peers)
-        self.duckdb.execute("RESET preserve_insertion_order")
+        delta = {
+            "Polars to Delta": self.from_scratch(partial(timed, lambda: frame.sink_delta(self.theirs)), self.theirs)
+        }
+        ours = self.from_scratch(partial(self.us.ask, "time load"), self.ours)
+        self.report("load CSV", ours, peers, delta if self.has_delta_rs else {})
         require_same(pq.read_table(csv.with_suffix(".parquet")), DeltaTable(self.ours).to_pyarrow_table())
 
     def upsert(self, share: float) -> None:
@@ -90,10 +96,12 @@ class LakeRace:
         changes.parent.mkdir(exist_ok=True)
         self.duckdb.execute(f"COPY ({opportunities(numbers, 'new')} ORDER BY Amount) TO '{changes}'")
         our_start, their_start = self.folder / "lake/our_start", self.folder / "lake/their_start"
+        stored = self.folder / "opportunity.parquet"
         if not our_start.exists():
             self.from_scratch(partial(self.us.ask, "time load"), self.ours)()
             self.ours.rename(our_start)
-            pl.read_parquet(self.folder / "opportunity.parquet").write_delta(their_start)
+            if self.has_delta_rs:
+                pl.read_parquet(stored).write_delta(their_start)
 
         def merge() -> object:
             merger = DeltaTable(self.theirs).merge(
@@ -101,13 +109,12 @@ class LakeRace:
             )
             return merger.when_matched_update_all().when_not_matched_insert_all().execute()
 
+        merged = f"FROM '{stored}' ANTI JOIN '{changes}' USING (Id) UNION ALL FROM '{changes}'"
+        rewrite = {"DuckDB to Parquet": partial(timed, self.sql(f"COPY ({merged}) TO '{self.theirs}.parquet'"))}
+        delta = {"delta-rs": self.from_scratch(partial(timed, merge), self.theirs, their_start)}
         ours = self.from_scratch(partial(self.us.ask, "time upsert"), self.ours, our_start)
-        self.report(
-            f"upsert {share:.1%}",
-            ours,
-            {"delta-rs": self.from_scratch(partial(timed, merge), self.theirs, their_start)},
-        )
-        require_same(DeltaTable(self.theirs).to_pyarrow_table(), DeltaTable(self.ours).to_pyarrow_table())
+        self.report(f"upsert {share:.1%}", ours, rewrite, delta if self.has_delta_rs else {})
+        require_same(pq.read_table(f"{self.theirs}.parquet"), DeltaTable(self.ours).to_pyarrow_table())
 
     def read_json(self, case: str, query: str) -> None:
         path = self.folder / "opportunity.jsonl"

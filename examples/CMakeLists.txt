@@ -14,6 +14,7 @@ endfunction()
 
 set(data "${CMAKE_CURRENT_SOURCE_DIR}/data")
 check_example(large_sales "Banking +242460.16" "${data}/Opportunity.csv" "${data}/Account.csv" lake)
+check_example(large_sales_360 "Retail +296305.13 +2 +2" "${data}/Opportunity.csv" "${data}/Account.csv" lake_360)
 check_example(win_rate "001Mr0000000001AAA +[0-9.]+ +118068.79 +1" "${data}/Opportunity.csv")
 check_example(company_names "ACME +2\nMÜLLER +1\nSALESFORCE +3")
 check_example(enrich "DE +12.29")

@@ -2,6 +2,10 @@
 
 #include <millrace/io/arrow.hpp>
 
+#include <arrow/c/bridge.h>
+#include <arrow/io/file.h>
+#include <arrow/ipc/reader.h>
+
 #include "support/untyped_copy.hpp"
 
 extern "C" const char* copy_stream(ArrowArrayStream* from, ArrowArrayStream* to) try {
@@ -10,4 +14,9 @@ extern "C" const char* copy_stream(ArrowArrayStream* from, ArrowArrayStream* to)
 } catch (const millrace::error& failure) {
   static std::string message;
   return (message = failure.what()).c_str();
+}
+
+extern "C" void open_ipc_file(const char* path, ArrowArrayStream* stream) {
+  const auto reader = arrow::ipc::RecordBatchStreamReader::Open(*arrow::io::ReadableFile::Open(path));
+  if (!arrow::ExportRecordBatchReader(*reader, stream).ok()) std::abort();
 }

@@ -1,37 +1,36 @@
-"""Rows flow from DuckDB, Polars and pyarrow, and back, through Arrow's C streams."""
+"""Rows flow from DuckDB, Polars and Arrow's own library, and back, through Arrow's C streams."""
 
-import ctypes
+import subprocess
+import sys
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 
-import duckdb
-import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
-from tools import BUILT, many
-
-ROWS = many(40_000)
+from tools import many
 
 
-def through_millrace(source):
-    library = ctypes.CDLL(str(BUILT / "libarrow_tool.so"))
-    library.copy_stream.restype = ctypes.c_char_p
-    pointer_in = ctypes.pythonapi.PyCapsule_GetPointer
-    pointer_in.restype = ctypes.c_void_p
-    capsule = source.__arrow_c_stream__()
-    result = (ctypes.c_void_p * 5)()
-    problem = library.copy_stream(ctypes.c_void_p(pointer_in(ctypes.py_object(capsule), b"arrow_array_stream")), result)
-    assert problem is None
-    return pa.RecordBatchReader._import_from_c(ctypes.addressof(result)).read_all()
+def through_millrace(engine, rows, folder):
+    if engine == "arrow":
+        with pa.ipc.new_stream(folder / "from", rows.schema) as stream:
+            stream.write_table(rows)
+    else:
+        pq.write_table(rows, folder / "from")
+    subprocess.run(
+        [sys.executable, Path(__file__).with_name("arrow_child.py"), engine, folder / "from", folder / "to"], check=True
+    )
+    return pq.read_table(folder / "to").to_pylist()
 
 
-@pytest.mark.parametrize("engine", [lambda rows: rows, pl.from_arrow, duckdb.from_arrow])
-def test_every_type_in_order(engine):
-    rows = ROWS.slice(3)
-    assert through_millrace(engine(rows)).to_pylist() == rows.to_pylist()
+@pytest.mark.parametrize("engine", ["arrow", "polars", "duckdb"])
+def test_every_type_in_order(tmp_path, engine):
+    rows = many(40_000)
+    assert through_millrace(engine, rows, tmp_path) == rows.to_pylist()
 
 
-def test_other_layouts_of_the_same_values():
+def test_other_layouts_of_the_same_values(tmp_path):
     time = datetime(2025, 3, 4, 5, 6, 7, tzinfo=UTC)
     columns = {
         "coded": pa.array(["a", None, "a"]).dictionary_encode(),
@@ -40,4 +39,4 @@ def test_other_layouts_of_the_same_values():
         "day": pa.array([date(1969, 1, 2), None, date(2025, 1, 2)], pa.date64()),
         "small": pa.array([Decimal("-1.5"), None, Decimal("2.5")], pa.decimal32(3, 1)),
     }
-    assert through_millrace(pa.table(columns)).to_pylist() == pa.table(columns).to_pylist()
+    assert through_millrace("arrow", pa.table(columns), tmp_path) == pa.table(columns).to_pylist()

@@ -5,6 +5,7 @@ import resource
 import signal
 from collections import Counter
 
+import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -88,6 +89,28 @@ def test_parquet_as_pyarrow_writes_it(tmp_path, options):
     assert pq.read_table(tmp_path / "out.parquet").to_pylist() == many(10_000).to_pylist()
 
 
+def test_each_engine_reads_our_pages_and_their_bounds(tmp_path):
+    """Text that starts null, repeats for a while and then outgrows its dictionary, over two row groups."""
+    count = 150_000
+    text = [None if i < 40_000 else f"k{i % 3 if i < 50_000 else i}" for i in range(count)]
+    rows = many(count).set_column(13, "Text", pa.array(text))
+    rows = rows.set_column(4, "Medium", pa.array([i * i % 9000 for i in range(count)], pa.int32()))
+    pq.write_table(rows, tmp_path / "in.parquet")
+    succeeds("copy", tmp_path / "in.parquet", tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet").cast(rows.schema).equals(rows)
+    assert pl.read_parquet(tmp_path / "out.parquet").equals(pl.from_arrow(rows))
+    assert duckdb.sql(f"FROM '{tmp_path}/out.parquet' EXCEPT ALL FROM '{tmp_path}/in.parquet'").shape[0] == 0
+    bounds = duckdb.sql(f"""SELECT path_in_schema, stats_min_value, stats_max_value, stats_null_count
+                            FROM parquet_metadata('{tmp_path}/out.parquet') WHERE row_group_id = 0""")
+    first_group = duckdb.from_arrow(rows.slice(0, 131_072))
+    for name, least, most, nulls in bounds.fetchall():
+        kind = first_group.select(name).types[0]
+        found = first_group.aggregate(
+            f"min({name}) = $${least}$$::{kind}, max({name}) = $${most}$$::{kind}, count({name})"
+        )
+        assert found.fetchone() == (True, True, 131_072 - nulls), name
+
+
 def test_delta_rs_reads_each_upsert_its_changes_and_our_checkpoints(tmp_path):
     chance = random.Random(1)
     pool = many(300)
@@ -124,12 +147,16 @@ def test_delta_rs_reads_each_upsert_its_changes_and_our_checkpoints(tmp_path):
 def test_our_statistics_hide_no_row_from_other_readers(tmp_path):
     for row in range(3):
         send("upsert", tmp_path, EXTREMES.slice(row, 1))
+    unbounded = many(1).set_column(9, "Real", pa.array([float("inf")])).set_column(0, "Id", pa.array([7]))
+    send("upsert", tmp_path, unbounded)
+    rows = pa.concat_tables([EXTREMES, unbounded])
     table = DeltaTable(tmp_path / "All__dll")
     for name in EXTREMES.column_names:
-        for value in EXTREMES[name].drop_null():
-            assert table.to_pyarrow_dataset().to_table(filter=pc.field(name) == value).num_rows == 1, name
+        for value in rows[name].drop_null():
+            count = rows[name].to_pylist().count(value.as_py())
+            assert table.to_pyarrow_dataset().to_table(filter=pc.field(name) == value).num_rows == count, name
             found = pl.scan_delta(table).filter(pl.col(name) == pl.lit(pl.Series(pa.array([value]))).first())
-            assert found.collect().height == 1, name
+            assert found.collect().height == count, name
 
 
 @pytest.mark.parametrize("has_feed", ["true", "false"])
@@ -147,7 +174,7 @@ def test_we_follow_delta_rs_through_merges_deletes_and_compaction(tmp_path, has_
     table.create_checkpoint()
     for version in range(table.version()):
         (folder / f"_delta_log/{version:020}.json").unlink()
-    assert dumped(tmp_path) == table.to_pyarrow_table().sort_by("Id").to_pylist()
+    assert dumped(tmp_path) == DeltaTable(folder).to_pyarrow_table().sort_by("Id").to_pylist()
 
     send("upsert", tmp_path, with_text(many(10), "ours"))
     table = DeltaTable(folder)

@@ -3,11 +3,12 @@
 import json
 import tarfile
 from collections import Counter
+from datetime import timedelta
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
-from deltalake import DeltaTable
 from tools import public_files, succeeds, tool
 
 
@@ -29,10 +30,17 @@ def test_delta_golden(tmp_path, archive):
         files.extractall(tmp_path, filter="data")
     case = next(tmp_path.glob("*/delta")).parent
     (case / "delta").rename(case / "All__dll")
-    succeeds("dump", case, case / "ours.parquet")
+    result = tool("dump", case, case / "ours.parquet")
+    if case.name == "checkpoint":  # a log without data, whose last version adds the file 15
+        assert "All__dll/15 is missing" in result.stderr
+        return
+    expected = pq.read_table(sorted(case.glob("expected/**/[!.]*.parquet")))
+    if case.name == "data-reader-partition-values":
+        # Its partition values name no zone, so they are UTC; the answers were made in Los Angeles.
+        in_utc = pc.subtract(expected["as_timestamp"], pa.scalar(timedelta(hours=7)))
+        expected = expected.drop_columns("as_timestamp").append_column("as_timestamp", in_utc)
+    assert result.returncode == 0, result.stderr
     ours = pq.read_table(case / "ours.parquet")
-    answers = sorted(case.glob("expected/**/[!.]*.parquet"))
-    expected = pq.read_table(answers) if answers else DeltaTable(case / "All__dll").to_pyarrow_table()
     assert set(ours.column_names) == {field.name for field in expected.schema if is_flat(field)}
     assert rows_of(ours, ours.schema) == rows_of(expected, ours.schema)
 
@@ -40,6 +48,9 @@ def test_delta_golden(tmp_path, archive):
 @pytest.mark.parametrize("path", public_files("parquet-testing/data/*.parquet"))
 def test_parquet_testing(tmp_path, path):
     expected = pq.read_table(path, coerce_int96_timestamp_unit="us")
+    if path.name == "int96_from_spark.parquet":  # pyarrow overflows on the last value, the year 290000
+        times = [*expected["a"].cast(pa.int64()).to_pylist()[:-1], 9089380393200000000]
+        expected = pa.table({"a": pa.array(times, pa.timestamp("us"))})
     flat = [field.name for field in expected.schema if is_flat(field)]
     result = tool("convert", path, tmp_path / "ours.parquet")
     if not flat:

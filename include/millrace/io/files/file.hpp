@@ -71,9 +71,14 @@ class file {
   bool try_lock() const { return ::flock(descriptor_, LOCK_EX | LOCK_NB) == 0; }
 
   void write(std::string_view bytes) {
-    size_ += bytes.size();
+    [[maybe_unused]] const std::size_t before = std::exchange(size_, size_ + bytes.size());
     while (!bytes.empty())
       bytes.remove_prefix(retried("write", [&] { return ::write(descriptor_, bytes.data(), bytes.size()); }));
+#ifdef __linux__
+    // The disk starts now, so that the sync has little left to wait for. Its errors reach that sync.
+    if (before >> 22 != size_ >> 22)
+      ::sync_file_range(descriptor_, 0, static_cast<off_t>(size_ >> 22 << 22), SYNC_FILE_RANGE_WRITE);
+#endif
   }
 
   /// Returns once the contents are on the disk.

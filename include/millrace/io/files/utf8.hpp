@@ -17,11 +17,13 @@ inline bool is_utf8(std::string_view bytes) {
 inline void require_utf8(const batch& rows, column_span columns) {
   for (std::size_t c = 0; c < columns.size(); ++c) {
     if (!columns[c].type.is(kind::text)) continue;
-    for (std::size_t i = 0; i < rows.size; ++i) {
-      const text cell = rows.columns[c].as<text>()[i];
-      if (!is_ascii(cell) && rows.columns[c].valid[i] && !is_utf8(cell)) {
-        fail({"column ", columns[c].name, ": ", in_quotes(cell), " is not UTF-8"});
-      }
+    const text* cells = rows.columns[c].as<text>();
+    const bool* valid = rows.columns[c].valid;
+    bool is_plain = true;
+    for (std::size_t i = 0; i < rows.size; ++i) is_plain &= is_ascii(cells[i]);
+    for (std::size_t i = 0; !is_plain && i < rows.size; ++i) {
+      if (valid[i] && !is_ascii(cells[i]) && !is_utf8(cells[i]))
+        fail({"column ", columns[c].name, ": ", in_quotes(cells[i]), " is not UTF-8"});
     }
   }
 }

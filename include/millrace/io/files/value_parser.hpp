@@ -62,6 +62,10 @@ class value_parser {
       cell = truth.value_or(false);
       return truth ? misread::none : misread::malformed;
     } else if constexpr (type_of<Cell>.is_time()) {
+      if (const std::optional<date> day = plain_date(source)) {
+        cell = *day;
+        return misread::none;
+      }
       const parsed_time time = parse_time(trimmed(source), order_);
       cell = std::chrono::floor<typename Cell::duration>(time.value);
       if (time.result == parsed_time::outcome::valid)
@@ -73,6 +77,20 @@ class value_parser {
   }
 
  private:
+  /// The common case: 2025-03-04.
+  static std::optional<date> plain_date(std::string_view source) {
+    if (source.size() != 10 || source[4] != '-' || source[7] != '-') return {};
+    bool are_digits = true;
+    const auto pair_at = [&](std::size_t i) {
+      const auto tens = static_cast<unsigned char>(source[i] - '0');
+      const auto units = static_cast<unsigned char>(source[i + 1] - '0');
+      are_digits &= both(tens < 10, units < 10);
+      return 10 * tens + units;
+    };
+    const std::optional<date> day = date_from(100 * pair_at(0) + pair_at(2), pair_at(5), pair_at(8));
+    return are_digits ? day : std::nullopt;
+  }
+
   bool dot_is_point(std::size_t places) const {
     return point_ == '.' || (point_ == 0 && (!dots_may_group_ || places != 3));
   }

@@ -43,12 +43,13 @@ inline bool is_blank(std::string_view line) {
 
 inline void decode_chunk(const chunk& lines, decoder& rows, const scan_request& request,
                          bad_row_handler& handler, lane& here) {
+  const bool is_all_utf8 = is_utf8({lines.bytes.data(), lines.bytes.size()});
   std::optional<arena::scope> scope(here.scratch);
   rows.start_batch(here.scratch);
   lines.for_each_line([&](std::string_view line, std::size_t number) {
     if (is_blank(line)) return;
     try {
-      rows.add(line);
+      rows.add(line, is_all_utf8);
     } catch (const bad_object& bad) {
       handler.handle({lines.path, number, bad.column, bad.value, bad.reason, csv::without_line_end(line)},
                      here);

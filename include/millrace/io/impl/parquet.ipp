@@ -22,11 +22,11 @@ class ordered_writer final : public batch_writer {
 
   void write(const batch& rows, lane& here) override {
     require_utf8(rows, columns_);
-    if (here.has_turn()) return writer_.write(rows, scratch_);
+    if (here.has_turn()) return writer_.write(rows);
     column_store copy(layout_);
     copy.append(rows, columns_);
     here.in_order([this, copy = std::move(copy)] {
-      step_.guard([&] { copy.for_each_batch([&](const batch& part) { writer_.write(part, scratch_); }); });
+      step_.guard([&] { copy.for_each_batch([&](const batch& part) { writer_.write(part); }); });
     });
   }
 
@@ -42,7 +42,6 @@ class ordered_writer final : public batch_writer {
   std::vector<cell_layout> layout_;
   file_replacement file_;
   file_writer writer_;
-  arena scratch_;
 };
 
 class storage final : public batch_source, public batch_target {

@@ -5,6 +5,7 @@
 #include <millrace/io/files/bad_rows.hpp>
 #include <millrace/io/files/field_matching.hpp>
 #include <millrace/io/files/value_parser.hpp>
+#include <millrace/io/json/plain_text.hpp>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -69,7 +70,10 @@ class decoder {
       : request_(request), settings_(settings), was_seen_(request.columns.size()) {
     for (const std::size_t field : request.wanted) {
       const data_type& type = request.columns[field].type;
-      slots_.push_back({&request.columns[field], {settings, type, false}, {number_settings(), type, false}});
+      slots_.push_back({&request.columns[field],
+                        {settings, type, false},
+                        {number_settings(), type, false},
+                        visit_cell_type(type, []<class Cell>(Cell) { return &decoder::store<Cell>; })});
     }
   }
 
@@ -86,22 +90,12 @@ class decoder {
     }
   }
 
-  /// Adds a row, or throws a bad_object and adds none.
-  void add(std::string_view json) {
-    for (slot& each : slots_) each.filled_by = match::none;
-    std::size_t position = 0;
-    for_each_member(parser_, json, [&](ondemand::field& member) {
-      const known_key& key = key_at(position++, member);
-      if (key.slot == no_column) return;
-      slot& into = slots_[key.slot];
-      if (into.filled_by == key.quality) throw bad_object{joined({"two keys fit field ", into.field->name})};
-      if (into.filled_by > key.quality) return;
-      into.filled_by = key.quality;
-      visit_cell_type(into.field->type, [&]<class Cell>(Cell) { read<Cell>(member.value(), into); });
-    });
+  /// Adds a row, or throws a bad_object and adds none. A control character and simdjson's padding must follow
+  /// `json`.
+  void add(std::string_view json, bool is_known_utf8) {
+    if (!is_known_utf8 || !read_flat_object(json)) read_any_object(json);
     for (slot& each : slots_) {
-      if (each.filled_by == match::none)
-        visit_cell_type(each.field->type, [&]<class Cell>(Cell) { set_null<Cell>(each, "is missing"); });
+      if (each.filled_by == match::none) (this->*each.store)(each, {}, spelled::missing);
     }
     ++size_;
   }
@@ -115,10 +109,13 @@ class decoder {
  private:
   enum class match : std::uint8_t { none, loose, exact };
 
+  enum class spelled : std::uint8_t { missing, bare, quoted };
+
   struct slot {
     const column* field;
     value_parser from_text;
     value_parser from_number;
+    void (decoder::*store)(slot&, std::string_view, spelled);
     void* cells = nullptr;
     bool* valid = nullptr;
     match filled_by = match::none;
@@ -131,10 +128,68 @@ class decoder {
 
   static text_settings number_settings() { return text_settings_from(decimal_point('.')); }
 
-  /// Most objects have the keys of the one before, in the same order.
+  /// Null if the key's value is not wanted.
+  slot* claim(const known_key& key) {
+    if (key.slot == no_column) return nullptr;
+    slot& into = slots_[key.slot];
+    if (into.filled_by == key.quality) throw bad_object{joined({"two keys fit field ", into.field->name})};
+    if (into.filled_by > key.quality) return nullptr;
+    into.filled_by = key.quality;
+    return &into;
+  }
+
+  /// The common case, in a third of simdjson's time for so short a document: keys that the last object read
+  /// the long way had, in that order, and no escape or nesting. False leaves the verdict to read_any_object.
+  bool read_flat_object(std::string_view json) {
+    for (slot& each : slots_) each.filled_by = match::none;
+    const char* at = json.data();
+    const char* const end = at + json.size() - json.ends_with('\r');
+    const auto take = [&](char letter) {
+      if (*at != letter) return false;
+      at += at[1] == ' ' ? 2 : 1;
+      return true;
+    };
+    if (!take('{')) return false;
+    for (const known_key& key : expected_) {
+      const std::size_t size = key.spelling.size();
+      if (end - at < static_cast<std::ptrdiff_t>(size + 2) || *at != '"' || at[size + 1] != '"'
+          || !same_text({at + 1, size}, key.spelling))
+        continue;
+      at += size + 2;
+      if (!take(':')) return false;
+      const bool is_string = *at == '"';
+      const char* const first = at + is_string;
+      if (is_string) {
+        at = next_special(first);
+      } else {
+        while (is_bare_letter[static_cast<unsigned char>(*at)]) ++at;
+      }
+      const std::string_view token(first, at);
+      if (is_string ? *at++ != '"' : token.empty() || (*at != ',' && *at != '}')) return false;
+      if (slot* into = claim(key))
+        (this->*into->store)(*into, token, is_string ? spelled::quoted : spelled::bare);
+      if (!take(',')) return *at == '}' && at + 1 == end;
+    }
+    return false;
+  }
+
+  void read_any_object(std::string_view json) {
+    for (slot& each : slots_) each.filled_by = match::none;
+    std::size_t position = 0;
+    for_each_member(parser_, json, [&](ondemand::field& member) {
+      slot* into = claim(key_at(position++, member));
+      if (into == nullptr) return;
+      const bool is_string = member.value().raw_json_token().starts_with('"');
+      std::string_view token;
+      require(is_string ? member.value().get_string().get(token) : member.value().raw_json().get(token));
+      (this->*into->store)(*into, is_string ? scratch_->copy(token) : trimmed(token, " \t\r\n"),
+                           is_string ? spelled::quoted : spelled::bare);
+    });
+  }
+
   const known_key& key_at(std::size_t position, ondemand::field& member) {
     const std::string_view spelling = member.escaped_key();
-    if (position < expected_.size() && same_text(expected_[position].spelling, spelling)) [[likely]]
+    if (position < expected_.size() && same_text(expected_[position].spelling, spelling))
       return expected_[position];
     if (known_.size() > 10'000) known_.clear();  // keys that are data must not fill the memory
     const auto [found, is_new] = known_.try_emplace(std::string(spelling));
@@ -163,56 +218,38 @@ class decoder {
             is_exact ? match::exact : match::loose};
   }
 
+  /// In a text field, any value but a string reads as its own JSON.
   template <class Cell>
-  void set_null(slot& into, std::string_view why) {
-    const bool is_false = std::same_as<Cell, bool> && settings_.blank_is_false;
-    if (!into.field->type.nullable && !is_false)
-      throw bad_object{joined({into.field->name, " ", why, ", but the field is not a std::optional"})};
-    static_cast<Cell*>(into.cells)[size_] = {};
-    into.valid[size_] = is_false;
-  }
-
-  template <class Cell>
-  void read(ondemand::value& value, slot& into) {
-    std::string_view token = value.raw_json_token();
-    const bool is_string = token[0] == '"';
-    if (token.back() <= ' ') token = trimmed(token, " \t\r\n");
-    if (token == "null") return set_null<Cell>(into, "is null");
-    if (is_string) {
-      token = string_in(value, token);
-      if (std::ranges::count(settings_.null_values, token) > 0
-          || (!std::same_as<Cell, text> && token.empty()))
-        return set_null<Cell>(into, "is null");
-    } else if (token[0] == '{' || token[0] == '[' || std::same_as<Cell, text>) {
-      token = whole_value(value);
-    }
+  void store(slot& into, std::string_view token, spelled how) {
     Cell& cell = static_cast<Cell*>(into.cells)[size_];
-    into.valid[size_] = true;
+    const bool is_null = how == spelled::quoted ? (!std::same_as<Cell, text> && token.empty())
+                                                      || std::ranges::count(settings_.null_values, token) > 0
+                                                : how == spelled::missing || token == "null";
+    into.valid[size_] = !is_null || (std::same_as<Cell, bool> && settings_.blank_is_false);
+    if (is_null) {
+      cell = {};
+      if (into.valid[size_] || into.field->type.nullable) return;
+      throw bad_object{joined({into.field->name, how == spelled::missing ? " is missing" : " is null",
+                               ", but the field is not a std::optional"})};
+    }
     if constexpr (std::same_as<Cell, text>) {
+      if (how == spelled::bare && !scan_number(token).valid)
+        require(validator_.parse(token.data(), token.size()).error());
       set_value(cell, text(token));
-    } else if (const misread problem = (is_string ? into.from_text : into.from_number).parse(token, cell);
+    } else if (const misread problem =
+                   (how == spelled::quoted ? into.from_text : into.from_number).parse(token, cell);
                problem != misread::none) {
       throw bad_object{explain(problem, into.field->type), std::string(into.field->name), std::string(token)};
     }
   }
 
-  std::string_view string_in(ondemand::value& value, std::string_view token) const {
-    if (token.back() == '"' && token.find('\\') == std::string_view::npos) [[likely]] {
-      require(value.get_raw_json_string().error());
-      return token.substr(1, token.size() - 2);
-    }
-    require(value.get_string().get(token));
-    return scratch_->copy(token);
-  }
-
-  /// Any other value reads as its own JSON.
-  std::string_view whole_value(ondemand::value& value) {
-    std::string_view json;
-    require(value.raw_json().get(json));
-    json = trimmed(json, " \t\r\n");
-    if (!scan_number(json).valid) require(validator_.parse(json.data(), json.size()).error());
-    return json;
-  }
+  /// Those of numbers, true, false and null.
+  static constexpr auto is_bare_letter = [] {
+    std::array<bool, 256> table{};
+    for (const char letter : std::string_view("0123456789+-.Eaeflnrstu"))
+      table[static_cast<unsigned char>(letter)] = true;
+    return table;
+  }();
 
   scan_request request_;
   const text_settings& settings_;

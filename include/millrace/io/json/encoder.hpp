@@ -2,6 +2,7 @@
 
 // Rows as JSON objects.
 
+#include <millrace/io/json/plain_text.hpp>
 #include <millrace/record/format.hpp>
 
 #include <cmath>
@@ -14,6 +15,8 @@ inline char* write_string(char* out, std::string_view value) {
     return (static_cast<unsigned char>(letter) < ' ') | (letter == '"') | (letter == '\\');
   };
   *out++ = '"';
+  for (; value.size() >= 8 && special_bytes(load<std::uint64_t>(value.data())) == 0; value.remove_prefix(8))
+    out = std::copy_n(value.data(), 8, out);
   for (const char letter : value) {
     if (!is_special(letter)) [[likely]] {
       *out++ = letter;

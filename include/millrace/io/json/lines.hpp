@@ -10,7 +10,7 @@ namespace millrace::detail::jsonl {
 
 struct chunk {
   std::string path;
-  plain_vector<char> bytes;  // with simdjson's padding after them
+  plain_vector<char> bytes;  // with a line feed and simdjson's padding after them
   char terminator = '\n';
   std::size_t first_line = 0;
 
@@ -51,7 +51,8 @@ class line_chunker {
     carried_.clear();
     carried_.append({out.bytes.begin() + end, out.bytes.end()});
     out.bytes.resize(end);
-    out.bytes.reserve(end + simdjson::SIMDJSON_PADDING);
+    out.bytes.reserve(end + 1 + simdjson::SIMDJSON_PADDING);
+    *out.bytes.end() = '\n';
     out.path = input_.path();
     out.terminator = terminator_ == 0 ? '\n' : terminator_;
     out.first_line = line_;

@@ -39,7 +39,7 @@ inline bool is_wanted(const snapshot& table, const json& file, std::span<const o
   return std::ranges::all_of(request.ranges, [&](const field_range& wanted) {
     const field* stored = origins[wanted.field].stored;
     if (stored == nullptr) return true;
-    if (!table.is_partitioned_by(*stored))
+    if (!stored->is_partition)
       return wanted.values.overlaps(range_in(statistics, table.stored_name(*stored), *stored));
     const any_value value = partition_value(table, file, *stored, request.columns[wanted.field].type);
     return wanted.values.overlaps({value, value, !value});
@@ -58,7 +58,7 @@ inline std::shared_ptr<pq::file_reader> open_data_file(const snapshot& table, co
     const auto& [stored, constant] = origins[i];
     pq::field_place& place = places.emplace_back(pq::field_place{no_column, constant});
     if (stored == nullptr) continue;
-    if (table.is_partitioned_by(*stored)) {
+    if (stored->is_partition) {
       place.constant = partition_value(table, file, *stored, columns[i].type);
     } else if (const auto found = std::ranges::find(names, table.stored_name(*stored));
                found != names.end()) {

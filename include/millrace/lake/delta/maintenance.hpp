@@ -43,9 +43,7 @@ inline bool compact(snapshot& table, std::span<const json> files, scheduler& thr
   const per_thread<staged_files> merged(starts.size(), table.table(), column_span(columns));
   starts.push_back(files.size());
   threads.scan(merged.size(), [&](lane& here) {
-    const auto copy = [&](const batch& read, lane& /*here*/) {
-      merged[here.morsel].write(read, here.scratch);
-    };
+    const auto copy = [&](const batch& read, lane& /*here*/) { merged[here.morsel].write(read); };
     for (std::size_t i = starts[here.morsel]; i < starts[here.morsel + 1]; ++i)
       open_data_file(table, files[i], columns, origins_of(fields))
           ->read_all({columns, every_column(columns), copy}, here);

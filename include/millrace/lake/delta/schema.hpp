@@ -60,6 +60,7 @@ struct field {
   data_type type;
   std::string spelling;  // Delta's name for the type
   json metadata = json::object();
+  bool is_partition = false;
 
   bool operator==(const field& other) const {
     return name == other.name && spelling == other.spelling && type.nullable == other.type.nullable

@@ -83,11 +83,6 @@ class snapshot {
                : of.name;
   }
 
-  bool is_partitioned_by(const field& which) const {
-    const json& names = member(metadata_, "partitionColumns");
-    return std::find(names.begin(), names.end(), which.name) != names.end();
-  }
-
  private:
   /// Spares listing a long log. False if the hint is missing, damaged or stale.
   bool follow_hint() {
@@ -153,6 +148,9 @@ class snapshot {
     } else if (action.contains("metaData")) {
       metadata_ = std::move(action["metaData"]);
       fields_ = parse_schema(metadata_.at("schemaString"));
+      const json& partitions = member(metadata_, "partitionColumns");
+      for (field& each : fields_)
+        each.is_partition = std::count(partitions.begin(), partitions.end(), each.name) > 0;
     }
   }
 

@@ -24,20 +24,20 @@ class staged_file {
 
   bool is_full() const { return rows_ >= most_rows || file_.bytes_written() >= most_bytes; }
 
-  void write(const batch& rows, arena& scratch) {
+  void write(const batch& rows) {
     for (std::size_t c = 0; c < columns_.size(); ++c) {
       const bool* valid = rows.columns[c].valid;
       if (!columns_[c].type.nullable && std::find(valid, valid + rows.size, false) != valid + rows.size)
         fail({"the object's field ", columns_[c].name, " cannot be null"});
     }
-    writer_->write(rows, scratch);
+    writer_->write(rows);
     rows_ += rows.size;
   }
 
   void close() {
     if (!writer_) return;
     writer_->close();
-    statistics_ = statistics(writer_->footer());
+    statistics_ = statistics();
     writer_.reset();
     file_.sync_and_close();
   }
@@ -67,15 +67,11 @@ class staged_file {
   void keep() { guard_.keep(); }
 
  private:
-  std::string statistics(const parquet::FileMetaData& footer) const {
+  std::string statistics() const {
     constexpr std::size_t most_columns = 32;  // as other writers do, to keep the log small
-    std::vector<column_statistics> found(std::min(columns_.size(), most_columns));
-    for (int group = 0; group < footer.num_row_groups(); ++group) {
-      for (int c = 0; column_statistics& each : found) {
-        each.range.include(pq::range_of(footer, group, c));
-        each.nulls += footer.RowGroup(group)->ColumnChunk(c++)->statistics()->null_count();
-      }
-    }
+    std::vector<pq::column_statistics> found;
+    while (found.size() < std::min(columns_.size(), most_columns))
+      found.push_back(writer_->statistics(found.size()));
     return format_statistics(rows_, columns_, found);
   }
 
@@ -94,14 +90,14 @@ class staged_files {
 
   std::vector<std::unique_ptr<staged_file>> files;
 
-  void write(const batch& rows, arena& scratch) {
+  void write(const batch& rows) {
     if (rows.size == 0) return;
     if (files.empty() || files.back()->is_full()) {
       close();
       create_folders(folder_);
       files.push_back(std::make_unique<staged_file>(folder_, columns_));
     }
-    files.back()->write(rows, scratch);
+    files.back()->write(rows);
   }
 
   void close() {

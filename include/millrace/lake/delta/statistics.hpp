@@ -3,9 +3,8 @@
 // The bounds that the log keeps for each file. We write only true ones, and trust nobody's to the last digit.
 
 #include <millrace/io/files/value_parser.hpp>
+#include <millrace/io/parquet/column_encoder.hpp>
 #include <millrace/lake/delta/log.hpp>
-#include <millrace/record/any_value.hpp>
-#include <millrace/record/format.hpp>
 
 namespace millrace::detail::delta {
 
@@ -62,44 +61,38 @@ inline value_range range_in(const json& statistics, const std::string& name, con
               && member(statistics, "tightBounds") != false};
 }
 
-/// JSON for a bound that stays true however others read it; empty if there is none.
+/// JSON for a true bound; empty if there is none.
 inline std::string spelling_of_bound(any_value bound, bool is_most) {
   constexpr std::size_t longest_text = 64;
   const data_type& type = bound.type;
   char letters[max_cell_chars];
   if (type.is(kind::text)) {
     std::string& bytes = bound.bytes;
-    if (bytes.size() > longest_text) {
-      const auto is_plain = [](char letter) { return static_cast<unsigned char>(letter) < 0x7f; };
-      bytes.erase(std::find_if(bytes.rend() - longest_text, bytes.rend(), is_plain).base(), bytes.end());
-      if (bytes.empty()) return {};
-      if (is_most) ++bytes.back();
-    }
+    if (bytes.size() <= longest_text) return json(bytes).dump();
+    const auto is_plain = [](char letter) { return static_cast<unsigned char>(letter) < 0x7f; };
+    bytes.erase(std::find_if(bytes.rend() - longest_text, bytes.rend(), is_plain).base(), bytes.end());
+    if (is_most && bytes.empty()) return {};
+    if (is_most) ++bytes.back();
     return json(bytes).dump();
   }
   if (type.is_time()) {
     const auto exact = bound.as_cell<datetime>();
-    if (exact < *date_from(1, 1, 1) || exact >= *date_from(9999, 12, 31)) return {};
     const timestamp rounded = is_most ? std::chrono::ceil<timestamp::duration>(exact)
                                       : std::chrono::floor<timestamp::duration>(exact);
+    if (rounded < *date_from(1, 1, 1) || rounded >= *date_from(10'000, 1, 1)) return {};
     char* end =
         type.is(kind::date) ? write_date(letters, bound.as_cell<date>()) : write_datetime(letters, rounded);
     return joined({"\"", {letters, end}, "\""});
   }
-  // Readers take a decimal for a double.
-  if (type.is_integer() || (type.is(kind::decimal) && fits_digits(bound.units, 15) && type.shape.scale <= 4))
-    return {letters, write_units(letters, bound.units, type.shape.scale)};
-  return {};
+  if (type.is_floating()) return std::isfinite(bound.real) ? json(bound.real).dump() : "";
+  if (type.is(kind::boolean)) return json(bound.units != 0).dump();
+  return type ? std::string(letters, write_units(letters, bound.units, type.shape.scale)) : "";
 }
 
-struct column_statistics {
-  value_range range{.is_empty = true};
-  std::int64_t nulls = 0;
-};
-
-/// The `stats` of an add action, for the first of `columns`.
+/// The `stats` of an add action, for the first of `columns`. If one of them has values but no bounds, none
+/// gets any, since delta-rs would take the missing bound for one that no row meets.
 inline std::string format_statistics(std::size_t rows, column_span columns,
-                                     std::span<const column_statistics> found) {
+                                     std::span<const pq::column_statistics> found) {
   std::string least;
   std::string most;
   std::string nulls;
@@ -108,9 +101,10 @@ inline std::string format_statistics(std::size_t rows, column_span columns,
       list += joined({list.empty() ? "" : ",", name, ":", value});
     };
     add(nulls, std::to_string(found[c].nulls));
+    if (found[c].range.is_empty) continue;
     const std::string low = spelling_of_bound(found[c].range.least, false);
     const std::string high = spelling_of_bound(found[c].range.most, true);
-    if (low.empty() || high.empty()) continue;
+    if (low.empty() || high.empty()) return json{{"numRecords", rows}}.dump();
     add(least, low);
     add(most, high);
   }

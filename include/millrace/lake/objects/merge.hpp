@@ -32,7 +32,7 @@ class changed_rows {
     auto* views = scratch.array<column_view>(changed.columns.size() + 1);
     *std::ranges::copy(changed.columns, views).out =
         repeated_cell<text>({change, true}, scratch, changed.size);
-    feed_.write({changed.size, {views, changed.columns.size() + 1}}, scratch);
+    feed_.write({changed.size, {views, changed.columns.size() + 1}});
   }
 
   void close() {
@@ -217,7 +217,7 @@ class merge {
       result.written.note("delete", take_rows(stored, judged.erased, columns_, scratch), scratch);
       rows = take_rows(rows, judged.erased.others(stored.size), columns_, scratch);
     }
-    result.written.rows.write(rows, scratch);
+    result.written.rows.write(rows);
   }
 
   void insert_the_rest(const delta::snapshot& table, scheduler& threads) {
@@ -243,7 +243,7 @@ class merge {
     given_.scan_winners(
         threads, [&](row_id id) { return !is_stored[id] && !given_.erases(id); },
         [&](const batch& rows, lane& here) {
-          inserts_[here.thread].rows.write(rows, here.scratch);
+          inserts_[here.thread].rows.write(rows);
           if (needs_feed) inserts_[here.thread].note("insert", rows, here.scratch);
           inserted += rows.size;
         });

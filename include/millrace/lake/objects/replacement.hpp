@@ -19,7 +19,7 @@ class replacement {
         hashes_(table, threads) {}
 
   void write(const batch& rows, lane& here) {
-    shares_[here].write(rows, here.scratch);
+    shares_[here].write(rows);
     std::vector<run>& runs = runs_[here];
     if (runs.empty() || runs.back().sequence != here.sequence)
       runs.push_back({here.sequence, runs.empty() ? 0 : runs.back().end});
@@ -40,7 +40,7 @@ class replacement {
     const std::size_t dropped = rivals.settle(keep_last);
     rivals.scan_winners(
         threads, [](row_id) { return true; },
-        [&](const batch& rows, lane& here) { rewritten[here].write(rows, here.scratch); });
+        [&](const batch& rows, lane& here) { rewritten[here].write(rows); });
     for (std::size_t share = 0; share < shares_.size(); ++share) {
       rewritten[share].close();
       std::ranges::move(rewritten[share].files, std::back_inserter(shares_[share].files));
@@ -99,7 +99,7 @@ class replacement {
         row_list taken;
         row_list left;
         split(rows, taken, left);
-        rest.write(take_rows(rows, left, columns, here.scratch), here.scratch);
+        rest.write(take_rows(rows, left, columns, here.scratch));
       });
       file.reset();
     }
