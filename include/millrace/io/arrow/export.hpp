@@ -13,6 +13,7 @@
 #include <arrow/c/bridge.h>
 #include <arrow/record_batch.h>
 #include <arrow/table_builder.h>
+#include <arrow/util/decimal.h>
 
 #include <map>
 
