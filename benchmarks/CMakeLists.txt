@@ -13,6 +13,7 @@ endfunction()
 
 add_benchmark(tutorial tutorial.cpp)
 add_benchmark(lake lake.cpp)
+add_benchmark(streams streams.cpp)
 add_benchmark(predict predict.cpp)
 
 file(GLOB node_sources CONFIGURE_DEPENDS nodes/*.cpp)

@@ -10,6 +10,7 @@ SUITES = {
     "nodes": "node_race",
     "lake": "lake",
     "predict": "predict",
+    "streams": None,
     "micro": None,
     "compile_time": "compile_time",
 }
@@ -31,6 +32,8 @@ def main() -> None:
     for name in [arguments.name] if arguments.name else SUITES:
         if name == "micro":
             subprocess.run([race.PROGRAMS / "bench_micro", f"--benchmark_filter={arguments.only or '.'}"], check=True)
+        elif name == "streams":
+            subprocess.run([race.PROGRAMS / "bench_streams", str(arguments.rows)], check=True)
         else:
             importlib.import_module(f"benchmarks.{SUITES[name]}").main(settings)
 

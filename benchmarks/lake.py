@@ -2,7 +2,7 @@
 
 import shutil
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -27,7 +27,8 @@ def opportunities(numbers: str, draw: str) -> str:
             f"'{prefix}Ec00' || left(md5(({number})::VARCHAR), 3) || printf('%08X', {number} * 2654435761 % 4294967296)"
         )
 
-    return f"""SELECT {key("006", "i")} AS Id, {key("001", f"floor({uniform('account')} * 500000)::BIGINT")} AS AccountId,
+    account = f"floor({uniform('account')} * 500000)::BIGINT"
+    return f"""SELECT {key("006", "i")} AS Id, {key("001", account)} AS AccountId,
         {STAGES}[1 + floor({uniform(draw + "stage")} * {len(STAGES)})::INT] AS Stage,
         CASE WHEN {uniform("null")} >= 0.05 THEN ({uniform(draw)} * 60000)::DECIMAL(18, 2) END AS Amount,
         DATE '2020-01-01' + floor({uniform("day")} * 2000)::INT AS Closed FROM ({numbers}) t(i)"""
@@ -62,7 +63,7 @@ class LakeRace:
         return run
 
     def report(
-        self, label: str, ours: Timer, peers: dict[str, Timer], timed_once: dict[str, Timer] | None = None
+        self, label: str, ours: Timer, peers: Mapping[str, Timer], timed_once: Mapping[str, Timer] | None = None
     ) -> None:
         seconds = {name: timer() for name, timer in (timed_once or {}).items()}
         seconds |= medians({name: [timer] for name, timer in {"us": ours, **peers}.items()}, self.settings.rounds)
@@ -133,7 +134,8 @@ class LakeRace:
         self.us.ask(f"time {case}")
         theirs = partial(timed, self.sql(f"COPY held TO '{self.theirs}.{extension}'"))
         self.report(f"write .{extension}", partial(self.us.ask, f"time {case}"), {"DuckDB": theirs})
-        written = f"SELECT {', '.join(f'{name}::{kind}' for name, kind in TYPES.items())} FROM '{self.folder}/lake/out.{extension}'"
+        typed = ", ".join(f"{name}::{kind}" for name, kind in TYPES.items())
+        written = f"SELECT {typed} FROM '{self.folder}/lake/out.{extension}'"
         require_same(self.duckdb.execute("FROM held").to_arrow_table(), self.duckdb.execute(written).to_arrow_table())
 
     def open_after_commits(self) -> None:

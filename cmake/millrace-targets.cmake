@@ -44,6 +44,10 @@ function(millrace_add_component component include_dir source_dir)
     # Only fmt's headers: config.hpp makes it header-only unless its library is linked.
     millrace_add_interface(millrace Threads::Threads range-v3::range-v3)
     target_compile_features(millrace_millrace INTERFACE cxx_std_20)
+    # Room for the compiler to parse a long SQL statement.
+    target_compile_options(millrace_millrace INTERFACE
+      "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fconstexpr-ops-limit=2000000000;-fconstexpr-depth=2048;-ftemplate-depth=8192>"
+      "$<$<COMPILE_LANG_AND_ID:CXX,Clang,AppleClang>:-fconstexpr-steps=500000000;-fconstexpr-depth=2048;-ftemplate-depth=8192>")
     target_include_directories(millrace_millrace INTERFACE "${include_dir}")
     target_include_directories(millrace_millrace SYSTEM INTERFACE "${MILLRACE_BOOST_INCLUDE_DIR}"
                                "$<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>")
@@ -52,7 +56,7 @@ function(millrace_add_component component include_dir source_dir)
     target_compile_definitions(millrace_runtime PUBLIC MILLRACE_COMPILED)
     target_link_libraries(millrace_runtime PUBLIC fmt::fmt)
     millrace_add_interface(compiled millrace_runtime millrace::millrace)
-    set(sources core tables)
+    set(sources core tables stream sql)
   elseif(component STREQUAL "io")
     set(linkage static)
     if(TARGET Parquet::parquet_shared)
@@ -74,7 +78,7 @@ function(millrace_add_component component include_dir source_dir)
     set(sources ai)
   elseif(component STREQUAL "lake")
     millrace_add_interface(lake millrace::io nlohmann_json::nlohmann_json roaring::roaring)
-    set(sources objects catalogue checkpoint)
+    set(sources transforms objects catalogue checkpoint)
   endif()
   list(TRANSFORM sources REPLACE ".+" "${source_dir}/\\0.cpp")
   target_sources(millrace_runtime PRIVATE ${sources})

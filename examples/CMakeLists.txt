@@ -18,4 +18,7 @@ check_example(large_sales_360 "Retail +296305.13 +2 +2" "${data}/Opportunity.csv
 check_example(win_rate "001Mr0000000001AAA +[0-9.]+ +118068.79 +1" "${data}/Opportunity.csv")
 check_example(company_names "ACME +2\nMÜLLER +1\nSALESFORCE +3")
 check_example(enrich "DE +12.29")
+check_example(live_totals "^North: 125.00, at most 80.00\n$")
+check_example(streaming_kit "again.*B2B_Contact: c2\nB2B_Contact_SQL: c2\nB2C_Contact: c1\nB2C_Contact_SQL: c1
+Phone: 555-0102 555-0103\nPhone_SQL: 555-0102 555-0103\nVisit_Account: v1@firm v2@home\nVisit_Account_SQL: v1@firm v2@home")
 check_example(hot_loop "turnover 5995.00")

@@ -8,11 +8,16 @@
 #include <millrace/io/jsonl.hpp>
 #include <millrace/io/parquet.hpp>
 #include <millrace/lake/lake.hpp>
+#include <millrace/sql/sql.hpp>
+#include <millrace/stream/stream.hpp>
 #include <millrace/testing.hpp>
 
 #include <doctest/doctest.h>
 
+#include <stop_token>
+
 using namespace millrace;
+using namespace std::chrono_literals;
 
 struct Order {
   std::string Id;

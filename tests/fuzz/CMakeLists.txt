@@ -1,10 +1,10 @@
-# libFuzzer targets. Each includes the code that it tests, so that the fuzzer sees its branches.
+# libFuzzer targets. They are header-only, so that the fuzzer sees the library's branches.
 add_custom_target(fuzzers)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(fuzz_${name} EXCLUDE_FROM_ALL "${source}")
-  target_link_libraries(fuzz_${name} PRIVATE millrace_everything millrace_warnings)
+  target_link_libraries(fuzz_${name} PRIVATE millrace::io millrace_warnings)
   target_compile_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})

@@ -1,7 +1,7 @@
 // Any bytes, read as CSV or JSON Lines, give the same rows or an error however the file is cut into chunks.
 
-#include <millrace/io/impl/csv.ipp>
-#include <millrace/io/impl/jsonl.ipp>
+#include <millrace/io/csv.hpp>
+#include <millrace/io/jsonl.hpp>
 
 #include <sys/mman.h>
 

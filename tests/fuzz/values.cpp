@@ -2,7 +2,6 @@
 
 #include <millrace/exec/keys.hpp>
 #include <millrace/io/files/value_parser.hpp>
-#include <millrace/record/impl/parse.ipp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace millrace::detail;

@@ -13,4 +13,8 @@ add_library(arrow_tool MODULE EXCLUDE_FROM_ALL arrow_tool.cpp)
 target_link_libraries(arrow_tool PRIVATE millrace_everything millrace_warnings)
 target_include_directories(arrow_tool PRIVATE ..)
 
-add_custom_target(interop DEPENDS arrow_tool lake_tool predict_tool bench_nodes)
+add_executable(sql_tool EXCLUDE_FROM_ALL sql_tool.cpp)
+target_link_libraries(sql_tool PRIVATE millrace_everything millrace_warnings)
+target_compile_options(sql_tool PRIVATE -O0)
+
+add_custom_target(interop DEPENDS sql_tool arrow_tool lake_tool predict_tool bench_nodes)

@@ -79,3 +79,26 @@ TEST_CASE("racing processes lose no commit and double no key") {
                 | aggregate("N"_col = count(), "Keys"_col = unique("Key"_col), "Sum"_col = sum("Value"_col)))
         == "204,204,360");
 }
+
+TEST_CASE("a transform applies each change once, wherever it is killed") {
+  struct Total {
+    opt<std::int64_t> Sum;
+  };
+  const auto sums = [](const lake& home) {
+    return input(home.dlo<Entry>("T"))
+           | aggregate(by("Odd"_col = "Value"_col % 2), "Sum"_col = sum("Value"_col));
+  };
+  const lake home = lake::temporary();
+  const auto job = sums(home) | output(home.dlo("Out"), primary_key("Odd"_col), write_mode::replace);
+  std::mt19937 random(2);
+  int struck = 0;
+  for (int round = 0; struck < 300; ++round) {
+    upsert(home, {{std::to_string(random() % 9), static_cast<int>(random() % 100)}});
+    const outcome ended = run_with_fault(round % 5 == 0 ? fault::disk_full : fault::kill, round % 31,
+                                         [&] { job.refresh("t"); });
+    struck += ended != outcome::untouched;
+    if (random() % 3 != 0) continue;
+    REQUIRE_FALSE(job.refresh("t").nodes.back().notes.at(0).starts_with("recomputed"));
+    REQUIRE(sorted_rows_of(input(home.dlo<Total>("Out"))) == sorted_rows_of(sums(home) | select("Sum"_col)));
+  }
+}

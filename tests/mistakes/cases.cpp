@@ -4,6 +4,8 @@
 #include <millrace/ai/predict.hpp>
 #include <millrace/io/csv.hpp>
 #include <millrace/lake/lake.hpp>
+#include <millrace/sql/sql.hpp>
+#include <millrace/stream/stream.hpp>
 
 using namespace millrace;
 
@@ -50,6 +52,36 @@ void mistakes(const std::vector<Deal>& deal_rows, const std::vector<Account>& ac
 #elif defined(NOT_A_CONDITION)
   // filter: the condition must be true or false, but it is "Id" (text)
   (deals | filter("Id"_col) | sink).run();
+#elif defined(SQL_SYNTAX)
+  // sql: line 1, column 11: unexpected FORM; did you mean FROM?
+  (sql<"SELECT Id FORM d">("d"_table = deals) | sink).run();
+#elif defined(SQL_TABLE)
+  // sql: line 1, column 16: no one table is called deal; did you mean deals?
+  (sql<"SELECT Id FROM deal">("deals"_table = deals) | sink).run();
+#elif defined(SQL_COLUMN)
+  // sql: line 2, column 7: no column Amout__c; did you mean Amount? Columns: Id, AccountId, Amount
+  (sql<"SELECT Id FROM d\nWHERE Amout__c > 1">("d"_table = deals) | sink).run();
+#elif defined(SQL_FUNCTION)
+  // sql: line 1, column 8: no function lenght; did you mean length?
+  (sql<"SELECT lenght(Id) FROM d">("d"_table = deals) | sink).run();
+#elif defined(SQL_TYPE)
+  // sql: line 1, column 11: + needs two numbers
+  (sql<"SELECT Id + 1 FROM d">("d"_table = deals) | sink).run();
+#elif defined(FORMULA_SYNTAX)
+  // filter: line 1, column 9: expected an expression, but the text ends
+  (deals | filter(formula<"Amount >">) | sink).run();
+#elif defined(STREAMED_LIMIT)
+  // refresh: changes have no order, so limit needs an order_by just before it
+  (deals | limit(3) | output(object, primary_key("Id"_col), write_mode::replace)).refresh("t");
+#elif defined(STREAMED_SCALAR)
+  // materialize: scalar(...) would change every row whenever it changed
+  (void)materialize<Deal>(deals | filter("Amount"_col == scalar(deals | aggregate("M"_col = max("Amount"_col)))));
+#elif defined(STREAMED_TO_A_FILE)
+  // refresh: it needs one output, to an object
+  (deals | sink).refresh("t");
+#elif defined(OPTION_COLUMN)
+  // output: no column "At"
+  (deals | output(object, primary_key("Id"_col), write_mode::upsert, event_time("At"_col))).run();
 #elif defined(SUM_OF_TEXT)
   // aggregate: sum needs a number, but got "Id" (text)
   (deals | aggregate("S"_col = sum("Id"_col)) | sink).run();

@@ -14,16 +14,14 @@ template <class Cell>
 class running_total {
  public:
   void add(Cell cell, bool counts) { set(get() + (cell & -static_cast<Cell>(counts))); }
-  void remove(Cell cell) { set(get() - cell); }
   void merge(const running_total& other) { set(get() + other.get()); }
   int128 get() const { return static_cast<int128>(uint128{high_} << 64 | low_); }
-
- private:
   void set(int128 total) {
     low_ = static_cast<std::uint64_t>(total);
     high_ = static_cast<std::uint64_t>(total >> 64);
   }
 
+ private:
   // Two words, because an int128 would pad every group to 16 bytes.
   std::uint64_t low_ = 0;
   std::uint64_t high_ = 0;
@@ -36,7 +34,7 @@ class running_total<int128> {
     if (__builtin_add_overflow(total_, counts ? cell : 0, &total_)) [[unlikely]]
       wraps_ += cell < 0 ? -1 : 1;
   }
-  void remove(int128 cell) { add(-cell, true); }
+  void set(int128 total) { total_ = total; }
   void merge(const running_total& other) {
     add(other.total_, true);
     wraps_ += other.wraps_;
@@ -58,6 +56,7 @@ class running_total<double> {
     total_ += std::bit_cast<double>(std::bit_cast<std::uint64_t>(cell) & -static_cast<std::uint64_t>(counts));
   }
   void merge(const running_total& other) { total_ += other.total_; }
+  void set(double total) { total_ = total; }
   double get() const { return total_; }
 
  private:

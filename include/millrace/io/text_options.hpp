@@ -24,6 +24,12 @@ struct text_settings {
   std::size_t chunk_bytes = std::size_t{256} << 10;  // one morsel; it should fit a core's own cache
 };
 
+inline const text_settings& for_one_of_many(const text_settings& settings) {
+  if (!settings.rejects.empty())
+    fail({"a stream cannot use a rejects file, which each file that lands would replace"});
+  return settings;
+}
+
 inline void require_default_spellings(const text_settings& settings) {
   if (!settings.encoding.empty() || settings.decimal_point == ',' || !settings.null_values.empty())
     fail(

@@ -18,6 +18,11 @@ struct currency_rates {
   std::vector<exchange_rate> rates;  // those to `code`
 };
 
+/// Empty if a run has none.
+inline std::string_view currency_of(const run_settings& settings) {
+  return settings.currency ? std::string_view(settings.currency->code) : "";
+}
+
 struct run_currency {
   std::shared_ptr<const currency_rates> rates;
   void apply_to(run_settings& settings) const { settings.currency = rates; }

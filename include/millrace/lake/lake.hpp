@@ -2,11 +2,15 @@
 
 #include <millrace/lake/currency.hpp>
 #include <millrace/lake/object_output.hpp>
+#include <millrace/lake/streams/hook.hpp>
+#include <millrace/nodes/catalogue.hpp>
 
 namespace millrace {
 namespace detail {
 
 /// Refuses a name that could not be a folder's.
+void require_name(std::string_view whose, std::string_view name);
+
 object_address address_in(const std::shared_ptr<const std::filesystem::path>& lake,
                           std::optional<std::string_view> space, std::string_view name);
 
@@ -54,8 +58,13 @@ class lake {
 
   data_space space(std::string_view name) const { return {folder_, name}; }
 
+  /// A refresh or stream whose target is in this lake.
+  named_transform transform(std::string_view name) const { return {folder_, name}; }
+
   /// The DLOs by name, then the DMOs by data space and name.
   std::vector<data_object> objects() const;
+  /// For check_syntax.
+  std::vector<detail::table_description> catalogue() const;
 
  private:
   lake() = default;
@@ -68,4 +77,5 @@ class lake {
 #ifndef MILLRACE_COMPILED
 #include <millrace/lake/impl/catalogue.ipp>
 #include <millrace/lake/impl/objects.ipp>
+#include <millrace/lake/impl/transforms.ipp>
 #endif

@@ -15,6 +15,13 @@ struct object_address {
   std::string space;                                  // empty for a DLO
   std::string name;
 
+  /// As SQL knows it.
+  std::string table_name() const {
+    return space.empty()        ? name + "__dll"
+           : space == "default" ? name + "__dlm"
+                                : space + "_" + name + "__dlm";
+  }
+
   std::filesystem::path folder() const {
     return std::filesystem::weakly_canonical(space.empty() ? *lake / (name + "__dll")
                                                            : *lake / space / (name + "__dlm"));

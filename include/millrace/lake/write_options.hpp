@@ -2,9 +2,9 @@
 
 // What output() takes after an object.
 
-#include <millrace/expr/column.hpp>
 #include <millrace/lake/object_info.hpp>
 #include <millrace/nodes/ordering.hpp>
+#include <millrace/nodes/primary_key.hpp>
 
 namespace millrace {
 
@@ -73,9 +73,6 @@ inline auto as_setting(unmapped choice) {
   return setting([choice](write_settings& settings) { settings.unmapped_fields = choice; });
 }
 
-template <class... Names>
-struct key_columns {};
-
 template <class Name, bool Descending, bool NullsFirst>
 sort_column sort_column_for(directed<Name, Descending, NullsFirst> /*direction*/, std::size_t index) {
   return {index, Descending, NullsFirst};
@@ -88,14 +85,6 @@ using sorted_name = typename decltype(direction_of(std::declval<Key>()))::expres
 
 template <class T>
 concept write_option = requires(const T& option) { detail::as_setting(option); };
-
-/// The columns that are unique in an object, together with their KQ_ qualifiers. Null is one key value like
-/// any other.
-template <detail::fixed_string... Names>
-  requires(sizeof...(Names) > 0)
-detail::key_columns<detail::column_name<Names>...> primary_key(detail::column_name<Names>... /*columns*/) {
-  return {};
-}
 
 /// Of different rows with one key, the last in input order wins; without this they are an error.
 inline auto keep_last() {

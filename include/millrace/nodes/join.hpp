@@ -27,17 +27,22 @@ struct join_plan : Schema {
   Keys keys;
   Rules rules;
 
+  static constexpr column_set left_reads(const column_set& needed) {
+    return (needed | where_traits.reads).slice(0, width<Left>) | left_key::traits.reads;
+  }
+  /// But for those of its key.
+  static constexpr column_set right_reads(const column_set& needed) {
+    return (needed | where_traits.reads).slice(width<Left>, width<Pair>) | choice_traits.reads;
+  }
+
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
-    constexpr std::size_t split = width<Left>;
-    constexpr column_set used = Needed.slice(split, width<Pair>);
-    constexpr column_set read = Needed | where_traits.reads;
+    constexpr column_set used = Needed.slice(width<Left>, width<Pair>);
     announce_keys<Left, Right>(step, keys);
-    auto side =
-        attach_build_side<read.slice(split, width<Pair>) | choice_traits.reads>(right, keys.right, step);
+    auto side = attach_build_side<right_reads(Needed)>(right, keys.right, step);
     auto& sink =
         step.run().make<join_sink<join_plan, used, decltype(side), Next>>(step, next, keys.left, rules, side);
-    return left.template attach<read.slice(0, split) | left_key::traits.reads>(step, sink);
+    return left.template attach<left_reads(Needed)>(step, sink);
   }
 
   // A later filter may run on an input if that changes neither the rows nor whether the join refuses them.

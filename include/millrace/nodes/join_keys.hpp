@@ -17,7 +17,7 @@ struct join_condition {
 /// One side of an equality, as the type `T` in which the sides meet. A value beyond `T` matches nothing.
 template <class T, class Bound, bool Pooled>
 struct key_part {
-  static constexpr bool pooled = Pooled;
+  static constexpr bool is_pooled = Pooled;
   using type = maybe<T>;
   using bound_type = Bound;
   template <class Other>
@@ -41,7 +41,7 @@ template <class... Parts>
 struct join_key {
   using type = tuple<plain_t<typename Parts::type>...>;
   static constexpr expression_traits traits = traits_of<Parts...>;
-  static constexpr bool pooled = (Parts::pooled && ...);
+  static constexpr bool pooled = (Parts::is_pooled && ...);
 
   tuple<Parts...> parts;
 

@@ -33,6 +33,11 @@ class batch_source {
 
   /// Throws what scan() would if the source is missing or does not fit these fields. It decodes no row.
   virtual void check(node& step, column_span fields) const = 0;
+  /// For files, so that a stream can take each as it lands: their path, folder or glob, and the same reader
+  /// over one of them.
+  virtual std::string pattern() const { return {}; }
+  virtual std::shared_ptr<const batch_source> reading(std::string_view /*file*/) const { return nullptr; }
+
   /// What it holds. Text files are read through to find out.
   virtual std::vector<found_column> columns() const = 0;
 };
@@ -79,6 +84,10 @@ struct renamed_field {
 /// `source`, with these fields read from columns of other names.
 std::shared_ptr<const batch_source> with_renamed_fields(std::shared_ptr<const batch_source> source,
                                                         std::vector<renamed_field> mappings);
+
+/// The source within, and the columns to ask of it, which last the run.
+std::pair<std::shared_ptr<const batch_source>, column_span> without_renaming(
+    node& step, const std::shared_ptr<const batch_source>& source, column_span fields);
 
 /// A copy of `columns` under the names that an output gives them, which lasts the run.
 column_span output_columns(run_state& run, column_span columns);

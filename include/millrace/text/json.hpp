@@ -24,6 +24,9 @@ class json_path {
   /// Each object that the path finds, or that is in an array that it finds. Malformed JSON is an error.
   list<json_fields> objects(arena& scratch, text document, column_span keys) const;
 
+  /// The same for values of any kind, as JSON.
+  list<text> items(arena& scratch, text document) const;
+
   std::uint64_t digest = 0;  // of its arguments, for a stream's definition
 
  private:
@@ -37,10 +40,17 @@ struct json_lookup {
   maybe<text> operator()(arena& scratch, text document) const { return path.get(scratch, document); }
 };
 
+struct json_items {
+  static constexpr std::string_view name = "JSON_TABLE";
+  json_path path;
+  list<text> operator()(arena& scratch, text document) const { return path.items(scratch, document); }
+};
+
 struct json_objects {
   static constexpr std::string_view name = "flatten_json";
   json_path path;
   column_span keys;
+  std::uint64_t digest = path.digest;  // the keys are the names of the columns that follow
   list<json_fields> operator()(arena& scratch, text document) const {
     return path.objects(scratch, document, keys);
   }

@@ -32,6 +32,7 @@ class file {
   static file create(const fs::path& path, mode_t mode = 0666) {
     return {path, O_RDWR | O_CREAT | O_EXCL, "create", mode};
   }
+  static file open_or_create(const fs::path& path) { return {path, O_RDWR | O_CREAT, "create", 0666}; }
   static file open_to_write(const fs::path& path) { return {path, O_WRONLY | O_APPEND, "write"}; }
 
   file(file&& other) noexcept
@@ -44,6 +45,7 @@ class file {
   }
 
   const fs::path& path() const { return path_; }
+  int descriptor() const { return descriptor_; }
   std::size_t bytes_written() const { return size_; }
 
   /// Zero only at the end of the file.

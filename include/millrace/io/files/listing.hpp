@@ -15,9 +15,13 @@ inline std::string display_name(const fs::path& path) {
   return (path.has_filename() ? path : path.parent_path()).filename();
 }
 
+inline bool is_glob(const fs::path& pattern) {
+  return !fs::exists(pattern) && pattern.native().find_first_of("*?[") != std::string::npos;
+}
+
 /// The files that a path, a folder or a glob names, sorted. In a folder, names that start with . _ or ~ are
 /// taken for the markers and lock files of other programs.
-inline std::vector<fs::path> files_named_by(const fs::path& pattern) {
+inline std::vector<fs::path> files_matching(const fs::path& pattern) {
   std::vector<fs::path> files;
   if (fs::is_directory(pattern)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(pattern)) {
@@ -27,17 +31,24 @@ inline std::vector<fs::path> files_named_by(const fs::path& pattern) {
               "; name the files to read with a glob"});
       files.push_back(entry.path());
     }
-    if (files.empty()) fail({"the folder ", pattern.native(), " holds no files"});
-  } else if (fs::exists(pattern) || pattern.native().find_first_of("*?[") == std::string::npos) {
+  } else if (!is_glob(pattern)) {
     files.push_back(pattern);
   } else {
     glob_t found{};
     const std::unique_ptr<glob_t, void (*)(glob_t*)> cleanup(&found, ::globfree);
     // NOLINTNEXTLINE(concurrency-mt-unsafe): only its expansion of ~ is unsafe, and that is off
-    if (::glob(pattern.c_str(), 0, nullptr, &found) != 0) fail({"no file matches ", pattern.native()});
-    files.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+    if (::glob(pattern.c_str(), 0, nullptr, &found) == 0)
+      files.assign(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   }
   std::sort(files.begin(), files.end());
+  return files;
+}
+
+/// The same where there must be one.
+inline std::vector<fs::path> files_named_by(const fs::path& pattern) {
+  std::vector<fs::path> files = files_matching(pattern);
+  if (files.empty() && is_glob(pattern)) fail({"no file matches ", pattern.native()});
+  if (files.empty()) fail({"the folder ", pattern.native(), " holds no files"});
   return files;
 }
 

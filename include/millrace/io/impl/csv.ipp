@@ -14,6 +14,10 @@ class storage final : public batch_source, public batch_target {
   storage(fs::path path, text_settings settings) : path_(std::move(path)), settings_(std::move(settings)) {}
 
   std::string name() const override { return display_name(path_); }
+  std::string pattern() const override { return path_; }
+  std::shared_ptr<const batch_source> reading(std::string_view file) const override {
+    return std::make_shared<storage>(file, for_one_of_many(settings_));
+  }
 
   std::unique_ptr<batch_writer> open(node& step, column_span columns) const override {
     return std::make_unique<writer>(step, path_, columns, settings_);

@@ -49,6 +49,10 @@ class storage final : public batch_source, public batch_target {
   explicit storage(fs::path path) : path_(std::move(path)) {}
 
   std::string name() const override { return display_name(path_); }
+  std::string pattern() const override { return path_; }
+  std::shared_ptr<const batch_source> reading(std::string_view file) const override {
+    return std::make_shared<storage>(file);
+  }
 
   std::unique_ptr<batch_writer> open(node& step, column_span columns) const override {
     return std::make_unique<ordered_writer>(step, path_, columns);

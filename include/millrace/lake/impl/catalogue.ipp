@@ -5,6 +5,7 @@
 #include <millrace/lake/delta/maintenance.hpp>
 #include <millrace/lake/lake.hpp>
 #include <millrace/lake/objects/mapped.hpp>
+#include <millrace/lake/streams/registry.hpp>
 
 #include <fmt/ranges.h>
 
@@ -16,13 +17,18 @@ inline bool is_object_name(std::string_view name) {
   return !name.empty() && name.size() <= 200 && name.find_first_not_of(allowed) == std::string_view::npos;
 }
 
+MILLRACE_DEFINE void require_name(std::string_view whose, std::string_view name) {
+  if (!is_object_name(name))
+    fail({whose, " name is 1 to 200 letters, digits, underscores and hyphens, not ", in_quotes(name)});
+}
+
 MILLRACE_DEFINE object_address address_in(const std::shared_ptr<const fs::path>& lake,
                                           std::optional<std::string_view> space, std::string_view name) {
   if (name.ends_with(space ? "__dlm" : "__dll")) name.remove_suffix(5);
-  constexpr std::string_view rule = " name is 1 to 200 letters, digits, underscores and hyphens, not ";
-  if (!is_object_name(name)) fail({"an object's", rule, in_quotes(name)});
-  if (space && (!is_object_name(*space) || space->ends_with("__dll")))
-    fail({"a data space's", rule, in_quotes(*space)});
+  require_name("an object's", name);
+  if (space) require_name("a data space's", *space);
+  if (space && (space->ends_with("__dll") || *space == streams::own_folder))
+    fail({"a data space cannot be called ", *space});
   return {lake, std::string(space.value_or("")), std::string(name)};
 }
 
@@ -91,6 +97,22 @@ MILLRACE_DEFINE lake lake::temporary() {
 }
 
 MILLRACE_DEFINE std::vector<data_object> lake::objects() const { return detail::objects_in(folder_); }
+
+MILLRACE_DEFINE std::vector<detail::table_description> lake::catalogue() const {
+  using namespace detail;
+  std::vector<table_description> tables;
+  for (const data_object& each : objects()) {
+    try {
+      const objects::definition defined(objects::latest(each.address()));
+      tables.push_back({each.address().table_name(), {}, defined.primary_key, defined.event_time});
+      for (const delta::field& field : defined.fields)
+        tables.back().columns.push_back({field.name, field.type});
+    } catch (
+        const error&) {  // NOLINT(bugprone-empty-catch): no statement can use it, but others can be checked
+    }
+  }
+  return tables;
+}
 
 MILLRACE_DEFINE bool data_object::exists() const {
   using namespace detail;
@@ -190,7 +212,8 @@ MILLRACE_DEFINE vacuum_result data_object::vacuum(std::chrono::milliseconds rete
     const file lock = file::open(table.table());
     // A running writer's files are in no version yet.
     if (!lock.try_lock()) retention = std::max<std::chrono::milliseconds>(retention, delta::usual_retention);
-    const auto [files, bytes] = delta::vacuum(table.table(), delta::now() - retention, table.version());
+    const auto [files, bytes] = delta::vacuum(table.table(), delta::now() - retention,
+                                              streams::earliest_needed(table.table(), table.version()));
     return {files, bytes};
   });
 }

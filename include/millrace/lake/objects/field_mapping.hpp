@@ -42,6 +42,14 @@ class field_mapping {
   /// Whether an upsert leaves a field of an existing row as it is.
   bool is_kept(std::size_t field) const { return is_kept_[field]; }
 
+  /// After a lost race, files that were written for `staged` must still do.
+  void require_same_layout(const field_mapping& staged) const {
+    object_definition expected = staged.defined_;
+    std::tie(expected.label, expected.description) = std::tie(defined_.label, defined_.description);
+    if (defined_.fields != staged.defined_.fields || expected != defined_)
+      fail({"another writer changed the object's fields or key during this run"});
+  }
+
   /// The pipeline's batch as the object stores it.
   batch apply(const batch& rows, arena& scratch) const {
     auto* views = scratch.array<column_view>(stored_.size());

@@ -8,13 +8,19 @@
 
 namespace millrace::detail::objects {
 
+enum class intent : std::uint8_t {
+  upsert,
+  overwrite,  // even a row that is newer
+  erase,
+};
+
 class keyed_rows {
  public:
   keyed_rows(const field_mapping& layout, std::size_t threads)
       : layout_(layout), columns_(layout.stored()), shares_(threads) {}
 
   /// Copies rows that the mapping has been applied to. `sequence` is their place in the input.
-  void add(const batch& rows, std::size_t thread, std::size_t sequence, bool erases = false) {
+  void add(const batch& rows, std::size_t thread, std::size_t sequence, intent purpose = intent::upsert) {
     if (rows.size == 0) return;
     arena& memory = shares_[thread].memory;
     auto* views = memory.array<column_view>(columns_.size());
@@ -26,12 +32,13 @@ class keyed_rows {
     hash_rows(rows, columns_, layout_.key(), hashes);
     std::fill_n(has_lost, rows.size, false);
     shares_[thread].pieces.push_back(
-        {{rows.size, {views, columns_.size()}}, hashes, has_lost, sequence, erases});
+        {{rows.size, {views, columns_.size()}}, hashes, has_lost, sequence, purpose});
   }
 
   /// Picks each key's winner, and returns how many rows lost. Different rows that tie are an error, unless
   /// `keep_last`.
-  std::size_t settle(bool keep_last) {
+  std::size_t settle(bool keep_last,
+                     std::string_view advice = "pass keep_last() or keep_first_by(...) to pick one") {
     for (std::size_t thread = 0; thread < shares_.size(); ++thread) {
       for (const piece& each : shares_[thread].pieces) size_ += pieces_.emplace_back(each).rows.size;
     }
@@ -52,8 +59,8 @@ class keyed_rows {
       }
     }
     if (!tied.empty()) {
-      fail({"two different rows have the key ", display_row(at(*tied.begin()), columns_, layout_.key()),
-            "; pass keep_last() or keep_first_by(...) to pick one"});
+      fail({"two different rows have the key ", display_row(at(*tied.begin()), columns_, layout_.key()), "; ",
+            advice});
     }
     return losers;
   }
@@ -62,7 +69,8 @@ class keyed_rows {
   /// Above every id.
   std::size_t id_limit() const { return pieces_.size() * batch_rows; }
   row_ref at(row_id id) const { return {&pieces_[id / batch_rows].rows, id % batch_rows}; }
-  bool erases(row_id id) const { return pieces_[id / batch_rows].erases; }
+  intent purpose(row_id id) const { return pieces_[id / batch_rows].purpose; }
+  bool erases(row_id id) const { return purpose(id) == intent::erase; }
 
   /// Sets `found` to the winner with each row's key, or no_row. Only the key columns are read.
   void find(const batch& rows, row_id* found, arena& scratch) const {
@@ -139,7 +147,7 @@ class keyed_rows {
     const std::uint64_t* hashes;
     bool* has_lost;
     std::size_t sequence;
-    bool erases;
+    intent purpose;
   };
   struct share {
     arena memory;

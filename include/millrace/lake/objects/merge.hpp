@@ -15,6 +15,15 @@ struct merge_counts {
   std::size_t updated = 0;
   std::size_t erased = 0;
   std::size_t outdated = 0;  // left out, as the stored row is newer
+
+  void add_notes(std::vector<std::string>& notes) const {
+    for (const auto& [count, what] : {std::pair(inserted, "inserted"),
+                                      {updated, "updated"},
+                                      {erased, "erased"},
+                                      {outdated, "older than the stored row"}}) {
+      if (count > 0) notes.push_back(fmt::format("{} {}", count, what));
+    }
+  }
 };
 
 /// Files of rows, and of the change feed's entries for them if the table has one.
@@ -65,12 +74,13 @@ class merge {
     }
   }
 
-  /// Writes the files that `table` needs. After a lost race, only those that the winner added are read.
-  void prepare(const delta::snapshot& table, scheduler& threads) {
+  /// Writes the files that `table` needs. After a lost race, only those that the winner added are read. With
+  /// `ignores_stored`, every row is new.
+  void prepare(const delta::snapshot& table, scheduler& threads, bool ignores_stored = false) {
     std::erase_if(outcomes_, [&](const auto& each) { return !table.has(each.second->file); });
     std::vector<outcome*> pending;
     for (const auto& [path, file] : table.files()) {
-      if (outcomes_.contains(path)
+      if (ignores_stored || outcomes_.contains(path)
           || !delta::is_wanted(table, file, origins_, {columns_, {}, ignore_rows, ranges_}))
         continue;
       pending.push_back(
@@ -170,20 +180,21 @@ class merge {
         (given_.erases(matches[0].given) ? judged.erased : matched).add(matches[0].row - first);
       }
       first += stored.size;
-      if (!matched.empty())
-        judge(stored, matched, given_.gather(matched, ids, here.scratch), judged, here.scratch);
+      if (!matched.empty()) judge(stored, matched, ids, judged, here.scratch);
       use(stored, judged);
     };
     reader.read(group, {columns_, every_column(columns_), judge_batch}, here);
   }
 
-  /// Row i of `rivals` has the key of stored row matched[i].
-  void judge(const batch& stored, const row_list& matched, const batch& rivals, verdict& judged,
+  /// `ids` has the rival of each row of `matched`.
+  void judge(const batch& stored, const row_list& matched, const row_id* ids, verdict& judged,
              arena& scratch) const {
+    const batch rivals = given_.gather(matched, ids, scratch);
     row_list winners;
     for (std::size_t i = 0; i < matched.size(); ++i) {
       const row_ref held{&stored, matched[i]};
-      if (modified_ != no_column && compare_cells({&rivals, i}, held, columns_, modified_, false, true) < 0) {
+      if (modified_ != no_column && given_.purpose(ids[matched[i]]) == intent::upsert
+          && compare_cells({&rivals, i}, held, columns_, modified_, false, true) < 0) {
         ++judged.outdated;
       } else if (!same_cells({&rivals, i}, held, columns_, replaced_)) {
         winners.add(i);

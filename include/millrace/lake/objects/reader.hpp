@@ -108,6 +108,8 @@ class object_source final : public batch_source {
       : address_(std::move(address)), version_(version) {}
 
   std::string name() const override { return address_.name; }
+  const object_address& address() const { return address_; }
+  bool is_latest() const { return !version_.number && !version_.time && !version_.changes_from; }
 
   void check(node& step, column_span fields) const override { tables(step, fields); }
 

@@ -36,6 +36,20 @@ class writer_presence {
   std::optional<file> lock_;
 };
 
+/// Many small upserts would otherwise make every later run slower.
+inline void merge_small_files(delta::snapshot& table, scheduler& threads, std::vector<std::string>& notes) {
+  constexpr std::size_t most_small_files = 64;
+  if (table.files().size() < most_small_files) return;
+  try {
+    const std::vector<json> small = delta::files_to_compact(table, 16);
+    if (small.size() >= most_small_files && delta::compact(table, small, threads))
+      notes.push_back(fmt::format("merged {} small files in version {}", small.size(), table.version()));
+  } catch (const error& cause) {
+    notes.push_back(
+        joined({"small files were not merged: ", cause.what()}));  // the rows are committed all the same
+  }
+}
+
 class writer final : public batch_writer {
  public:
   writer(node& step, const object_address& address, column_span columns, write_settings settings)
@@ -60,7 +74,8 @@ class writer final : public batch_writer {
     const batch stored = mapping_.apply(rows, here.scratch);
     presence_.enter();
     if (replacement_) return replacement_->write(stored, here);
-    rows_->add(stored, here.thread, here.sequence, settings_.mode == write_mode::erase);
+    rows_->add(stored, here.thread, here.sequence,
+               settings_.mode == write_mode::erase ? intent::erase : intent::upsert);
   }
 
   void stage() override {
@@ -75,27 +90,21 @@ class writer final : public batch_writer {
     const std::int64_t staged_on = table_.version();
     const bool has_changed =
         delta::commit_until_won(table_, [&] { return plan(table_.version() != staged_on); });
-    if (merge_) note_counts(merge_->counts());
-    step_.note(has_changed ? fmt::format("version {}", table_.version()) : "nothing changed");
-    if (merge_ && has_changed) merge_small_files();
+    std::vector<std::string> notes;
+    if (merge_) merge_->counts().add_notes(notes);
+    notes.push_back(has_changed ? fmt::format("version {}", table_.version()) : "nothing changed");
+    if (merge_ && has_changed) merge_small_files(table_, threads(), notes);
+    for (std::string& note : notes) step_.note(std::move(note));
   }
 
  private:
-  std::string_view currency() const {
-    const auto& rates = step_.run().settings().currency;
-    return rates ? std::string_view(rates->code) : "";
-  }
+  std::string_view currency() const { return currency_of(step_.run().settings()); }
   scheduler& threads() const { return step_.run().threads(); }
 
   delta::commit plan(bool lost_a_race) {
     const field_mapping current(table_, name_, given_, settings_, currency());
     if (lost_a_race) {
-      definition expected = mapping_.defined();
-      std::tie(expected.label, expected.description) =
-          std::tie(current.defined().label, current.defined().description);
-      if (current.defined().fields != expected.fields
-          || !current.defined().object_definition::operator==(expected))
-        fail({"another writer changed the object's fields or key during this run"});
+      current.require_same_layout(mapping_);
       if (merge_) merge_->prepare(table_, threads());
     }
     delta::commit next =
@@ -106,29 +115,6 @@ class writer final : public batch_writer {
     if (replacement_) replacement_->add_to(next, table_);
     if (merge_) merge_->add_to(next);
     return next;
-  }
-
-  void note_counts(const merge_counts& counts) const {
-    for (const auto& [count, what] : {std::pair(counts.inserted, "inserted"),
-                                      {counts.updated, "updated"},
-                                      {counts.erased, "erased"},
-                                      {counts.outdated, "older than the stored row"}}) {
-      if (count > 0) step_.note(fmt::format("{} {}", count, what));
-    }
-  }
-
-  /// Many small upserts would otherwise make every later run slower.
-  void merge_small_files() {
-    constexpr std::size_t most_small_files = 64;
-    if (table_.files().size() < most_small_files) return;
-    try {
-      const std::vector<json> small = delta::files_to_compact(table_, 16);
-      if (small.size() >= most_small_files && delta::compact(table_, small, threads()))
-        step_.note(fmt::format("merged {} small files in version {}", small.size(), table_.version()));
-    } catch (const error& cause) {
-      step_.note(
-          joined({"small files were not merged: ", cause.what()}));  // the rows are committed all the same
-    }
   }
 
   node& step_;

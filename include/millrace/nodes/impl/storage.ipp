@@ -16,7 +16,8 @@ class renaming_source final : public batch_source {
     source_->scan(step, {renamed(step, request.columns), request.wanted, request.deliver, request.ranges});
   }
 
- private:
+  const std::shared_ptr<const batch_source>& inner() const { return source_; }
+
   column_span renamed(node& step, column_span fields) const {
     auto& copy = step.run().make<plain_vector<column>>();
     copy.append(fields);
@@ -24,6 +25,7 @@ class renaming_source final : public batch_source {
     return copy;
   }
 
+ private:
   std::shared_ptr<const batch_source> source_;
   std::vector<renamed_field> mappings_;
 };
@@ -32,6 +34,13 @@ MILLRACE_DEFINE std::shared_ptr<const batch_source> with_renamed_fields(
     std::shared_ptr<const batch_source> source, std::vector<renamed_field> mappings) {
   if (mappings.empty()) return source;
   return std::make_shared<renaming_source>(std::move(source), std::move(mappings));
+}
+
+MILLRACE_DEFINE std::pair<std::shared_ptr<const batch_source>, column_span> without_renaming(
+    node& step, const std::shared_ptr<const batch_source>& source, column_span fields) {
+  const auto* renaming = dynamic_cast<const renaming_source*>(source.get());
+  if (renaming == nullptr) return {source, fields};
+  return {renaming->inner(), renaming->renamed(step, fields)};
 }
 
 MILLRACE_DEFINE column_span output_columns(run_state& run, column_span columns) {

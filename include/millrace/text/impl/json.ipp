@@ -72,6 +72,18 @@ struct json_path::steps {
     if (!parsed.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
   }
 
+  /// An array that the path finds stands for its items. Nulls are left out.
+  template <class Visit>
+  void for_each_item(arena& scratch, text document, const Visit& visit) const {
+    const auto unless_null = [&](value& item) {
+      if (!item.is_null()) visit(item);
+    };
+    walk(scratch, document, [&](value& item) {
+      if (item.type() != json_type::array) return unless_null(item);
+      for (value each : item.get_array()) unless_null(each);
+    });
+  }
+
   /// Numbers keep their digits, so that a decimal loses none.
   static text json_of(value& item, arena& scratch) {
     const json_type type = item.type();
@@ -171,16 +183,21 @@ MILLRACE_DEFINE maybe<text> json_path::get(arena& scratch, text document) const 
   return {};
 }
 
+MILLRACE_DEFINE list<text> json_path::items(arena& scratch, text document) const try {
+  list_builder<text> found(scratch);
+  steps_->for_each_item(scratch, document,
+                        [&](steps::value& item) { found.push_back(steps::json_of(item, scratch)); });
+  return found.finish();
+} catch (const simdjson::simdjson_error& cause) {
+  fail({in_quotes(document), " is not JSON: ", cause.what()});
+}
+
 MILLRACE_DEFINE list<json_fields> json_path::objects(arena& scratch, text document, column_span keys) const
     try {
   list_builder<json_fields> found(scratch);
   const bool has_escapes = steps::has_escapes(document);
-  const auto add = [&](steps::value& item) {
-    if (!item.is_null()) found.push_back(steps::fields_of(item, keys, has_escapes, scratch));
-  };
-  steps_->walk(scratch, document, [&](steps::value& item) {
-    if (item.type() != steps::json_type::array) return add(item);
-    for (steps::value each : item.get_array()) add(each);
+  steps_->for_each_item(scratch, document, [&](steps::value& item) {
+    found.push_back(steps::fields_of(item, keys, has_escapes, scratch));
   });
   return found.finish();
 } catch (const simdjson::simdjson_error& cause) {

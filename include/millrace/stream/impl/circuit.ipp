@@ -1,0 +1,69 @@
+#pragma once
+
+#include <millrace/stream/circuit.hpp>
+
+namespace millrace::detail {
+
+MILLRACE_DEFINE batch take_batch(std::span<const std::string_view> rows, row_codec codec, arena& scratch,
+                                 arena& memory) {
+  auto* rooms = scratch.array<column_room>(codec.size());
+  auto* views = scratch.array<column_view>(codec.size());
+  for (std::size_t c = 0; c < codec.size(); ++c) {
+    const auto [size, nullable] = codec[c].layout;
+    rooms[c] = {static_cast<std::byte*>(scratch.allocate(rows.size() * size, alignof(int128))),
+                nullable ? scratch.array<bool>(rows.size()) : nullptr};
+    views[c] = rooms[c].view();
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const char* at = rows[i].data();
+    for (std::size_t c = 0; c < codec.size(); ++c) codec[c].take(at, rooms[c], i, memory);
+  }
+  return {rows.size(), {views, codec.size()}};
+}
+
+MILLRACE_DEFINE void replay(node& step, const row_views& rows, row_codec codec,
+                            function_ref<void(const batch&, lane&)> deliver) {
+  step.run().threads().scan_rows(rows.size(), [&](std::size_t first, std::size_t count, lane& here) {
+    // The run's memory, since a column may be pooled.
+    deliver(take_batch(std::span(rows).subspan(first, count), codec, here.scratch, step.run().memory()),
+            here);
+  });
+}
+
+MILLRACE_DEFINE void change_source::emit(const batch& rows, std::size_t row, std::int64_t weight) {
+  bytes_.clear();
+  put_row(bytes_, rows.columns, row, codec);
+  out.add(bytes_, weight);
+}
+
+MILLRACE_DEFINE circuit::circuit(run_settings given, state_backing* backing)
+    : settings(std::move(given)), state(backing), is_stored(backing != nullptr) {
+  settings.threads = 1;
+}
+
+MILLRACE_DEFINE circuit::~circuit() {}
+
+MILLRACE_DEFINE void circuit::step() {
+  if (rejected) rejected->clear();
+  for (const auto& each : operators_) {
+    each->out.clear();
+    each->step(*this);
+  }
+  is_first_step_ = false;
+}
+
+MILLRACE_DEFINE bool circuit::has_news() const {
+  return std::ranges::any_of(operators_, [](const auto& each) { return each->has_news(); });
+}
+
+MILLRACE_DEFINE std::string circuit::new_table() {
+  std::string table;
+  put_value(table, ++tables_);
+  return table;
+}
+
+MILLRACE_DEFINE change_source& circuit::add(std::unique_ptr<change_source> source) {
+  return *operators_.emplace_back(std::move(source));
+}
+
+}  // namespace millrace::detail
