@@ -10,7 +10,7 @@ target_link_libraries(millrace_runtime PRIVATE millrace_warnings)
 
 add_library(millrace_everything INTERFACE)
 target_link_libraries(millrace_everything INTERFACE millrace::compiled)
-foreach(component IN ITEMS text io lake ai)
+foreach(component IN ITEMS text io lake ai app)
   target_link_libraries(millrace_everything INTERFACE $<TARGET_NAME_IF_EXISTS:millrace::${component}>)
 endforeach()
 
@@ -21,7 +21,7 @@ target_link_libraries(run_template PRIVATE millrace_everything)
 
 enable_testing()
 add_subdirectory(tests)
-if(TARGET millrace::lake AND TARGET millrace::text AND TARGET millrace::ai)
+if(TARGET millrace::app AND TARGET millrace::ai)
   add_subdirectory(examples)
   add_subdirectory(benchmarks)
 endif()

@@ -5,6 +5,7 @@
 #   millrace::io         CSV, JSON Lines, Parquet and Arrow streams
 #   millrace::lake       DLOs and DMOs
 #   millrace::ai         predict
+#   millrace::app        a command line, schedules and reports
 #   millrace::compiled   link it too, and the untyped code of all of them is built once, not in every file
 
 function(millrace_add_interface name)
@@ -20,6 +21,7 @@ function(millrace_find_packages component missing)
   set(needs_text simdjson re2 utf8proc)
   set(needs_ai onnxruntime)
   set(needs_lake nlohmann_json roaring)
+  set(needs_app CLI11 indicators)
   set(absent "")
   foreach(package IN LISTS needs_${component})
     find_package(${package} QUIET GLOBAL)
@@ -79,6 +81,9 @@ function(millrace_add_component component include_dir source_dir)
   elseif(component STREQUAL "lake")
     millrace_add_interface(lake millrace::io nlohmann_json::nlohmann_json roaring::roaring)
     set(sources transforms objects catalogue checkpoint)
+  elseif(component STREQUAL "app")
+    millrace_add_interface(app millrace::lake millrace::text CLI11::CLI11 indicators::indicators)
+    set(sources app)
   endif()
   list(TRANSFORM sources REPLACE ".+" "${source_dir}/\\0.cpp")
   target_sources(millrace_runtime PRIVATE ${sources})
@@ -87,9 +92,12 @@ endfunction()
 
 # Defines the core and each of `components`. Sets `problem` if one of them cannot be had.
 function(millrace_define_targets include_dir source_dir components problem)
-  set(known millrace text io lake ai)
+  set(known millrace text io lake ai app)
   set(wanted millrace ${components})
   list(REMOVE_ITEM wanted compiled)
+  if(app IN_LIST wanted)
+    list(APPEND wanted lake text)
+  endif()
   if(lake IN_LIST wanted)
     list(APPEND wanted io)
   endif()

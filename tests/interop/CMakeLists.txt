@@ -13,8 +13,12 @@ add_library(arrow_tool MODULE EXCLUDE_FROM_ALL arrow_tool.cpp)
 target_link_libraries(arrow_tool PRIVATE millrace_everything millrace_warnings)
 target_include_directories(arrow_tool PRIVATE ..)
 
+add_executable(slow_app EXCLUDE_FROM_ALL slow_app.cpp)
+target_link_libraries(slow_app PRIVATE millrace_everything millrace_warnings)
+target_compile_options(slow_app PRIVATE -O0)
+
 add_executable(sql_tool EXCLUDE_FROM_ALL sql_tool.cpp)
 target_link_libraries(sql_tool PRIVATE millrace_everything millrace_warnings)
 target_compile_options(sql_tool PRIVATE -O0)
 
-add_custom_target(interop DEPENDS sql_tool arrow_tool lake_tool predict_tool bench_nodes)
+add_custom_target(interop DEPENDS sales_app slow_app sql_tool arrow_tool lake_tool predict_tool bench_nodes)

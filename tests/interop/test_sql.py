@@ -55,7 +55,8 @@ def test_a_statement_of_20000_characters(tmp_path):
         struct Deal {{ std::string Id; int Amount; }};
         struct Out {{ int Band_0__c; int Band_209__c; }};
         int main() {{
-          const Out row = collect<Out>(sql<R"({text})">("deals__dll"_table = std::vector<Deal>{{{{"a", 21}}}})).at(0);
+          const auto rows = sql<R"({text})">("deals__dll"_table = std::vector<Deal>{{{{"a", 21}}}});
+          const Out row = collect<Out>(rows).at(0);
           fmt::print("{{}} {{}}", row.Band_0__c, row.Band_209__c);
         }}""")
     assert subprocess.check_output([Path(__file__).parents[2] / "dev", "run", source], text=True) == "42 0"

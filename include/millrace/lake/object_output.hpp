@@ -20,6 +20,7 @@ struct object_target<key_columns<Key...>, Options...> : every_column_target {
   tuple<Options...> options;
 
   std::string name() const { return address.name; }
+  std::string place() const { return address.folder(); }
 
   template <class Schema>
   static auto check() {

@@ -53,6 +53,7 @@ template <auto Member>
 void apply_option(transform_settings& settings, const transform_setting<Member>& option) {
   settings.*Member = option.value;
 }
+inline void apply_option(transform_settings& settings, const transform_settings& whole) { settings = whole; }
 template <run_option Option>
 void apply_option(transform_settings& settings, const Option& option) {
   option.apply_to(settings.run);

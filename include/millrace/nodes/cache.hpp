@@ -47,7 +47,7 @@ struct cache_plan : same_schema<Rows> {
 
   template <column_set Needed, class Next>
   source_scan<cache_source<Rows>, Needed, Next> attach(node& step, Next& next) const {
-    if (step.run().settings().checking)
+    if (step.run().settings().checking || step.run().settings().explaining)
       source.filler(step, step.run().make<typename cache_source<Rows>::contents>().store);
     return {source, step, next};
   }

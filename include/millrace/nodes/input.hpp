@@ -46,12 +46,14 @@ struct source_scan {
 
   void operator()() const {
     next.start();
+    run_monitor* const monitor = step.run().settings().monitor;
     const auto deliver = [&](const auto& flow, lane& here) {
+      if (monitor != nullptr) monitor->add_rows(flow.capacity());
       step.count(here, flow.capacity());
       next.push(flow, here);
       if (is_satisfied(next)) throw enough_rows{};
     };
-    step.guard([&] {
+    step.run_loop([&] {
       if constexpr (is_stored<Source>) {
         std::vector<field_range> ranges;
         add_filter_ranges(next, ranges);
@@ -79,9 +81,7 @@ struct input_plan : record_schema<R> {
 
   template <column_set Needed, class Next>
   source_scan<Source, Needed, Next> attach(node& step, Next& next) const {
-    if constexpr (is_stored<Source>) {
-      if (step.run().settings().checking) step.guard([&] { source.rows->check(step, columns); });
-    }
+    if constexpr (is_stored<Source>) announce_source(step, *source.rows, columns);
     return {source, step, next};
   }
 };

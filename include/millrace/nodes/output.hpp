@@ -102,8 +102,12 @@ struct output_plan : same_schema<In> {
   Target target;
 
   decltype(auto) attach(node& step) const {
-    step.passes_all();
-    if (step.run().settings().explaining) step.describe(In::columns, Target::template reads<In>, "ends");
+    step.is_output();
+    if (step.run().settings().explaining) {
+      step.describe(In::columns, Target::template reads<In>, "ends");
+      if (std::string place = target.place(); !place.empty())
+        step.run().places().emplace_back(std::move(place), true);
+    }
     return input.template attach<Target::template reads<In>>(step, target.template open<In>(step));
   }
 };
@@ -199,6 +203,7 @@ struct file_target : every_column_target {
   std::shared_ptr<const batch_target> target;
 
   std::string name() const { return target->name(); }
+  std::string place() const { return target->place(); }
 
   template <class Schema>
   auto& open(node& step) const {
@@ -254,6 +259,7 @@ struct callback_target {
   shared_callable<F> callback;
 
   static std::string name() { return "callback"; }
+  static std::string place() { return {}; }
 
   template <class Schema>
   static auto check() {

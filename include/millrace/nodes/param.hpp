@@ -25,14 +25,15 @@ struct parameter {
     const run_settings::argument& given = step.argument(name);
     maybe<T> read;
     if constexpr (textual<T>) {
-      read = {text(given.value), given.type.is(kind::text)};
-    } else if (widens(given.type, type_of<T>) || (given.type.is_number() && type_of<T>.is_number())) {
+      read = {text(given.value), !given.type || given.type.is(kind::text)};
+    } else if (!given.type || widens(given.type, type_of<T>)
+               || (given.type.is_number() && type_of<T>.is_number())) {
       read = from_text<T>(given.value);
       if constexpr (is_decimal<T>) read.valid &= scan_number(given.value).is_exact_at(T::scale);
     }
     if (!read.valid)
       step.fail({"parameter ", name, " is ", name_of(type_of<T>).view(), ", which cannot hold the ",
-                 name_of(given.type).view(), " ", in_quotes(given.value)});
+                 given.type ? name_of(given.type).view() : "value", " ", in_quotes(given.value)});
     value = read.value;
   }
 

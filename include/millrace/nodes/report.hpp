@@ -11,9 +11,11 @@ struct node_report {
   std::size_t depth = 0;  // how many joins' right sides it is within
   std::int64_t rows_in = 0;
   std::int64_t rows_out = 0;
-  std::int64_t unmatched = 0;               // a join's left rows that found no partner
-  std::vector<std::string> unmatched_keys;  // the first few of their keys
-  std::vector<std::string> notes;           // what a reader skipped, or a writer made
+  std::int64_t unmatched = 0;                 // a join's left rows that found no partner
+  std::vector<std::string> unmatched_keys;    // the first few of their keys
+  std::vector<std::string> notes;             // what a reader skipped, or a writer made
+  std::chrono::duration<double> loop_time{};  // of a source: its loop, with all that is fused into it
+  bool is_output = false;
 };
 
 /// What a run did. fmt prints it as a table.
@@ -27,6 +29,11 @@ struct run_report {
 };
 
 std::string format_as(const run_report& report);
+
+namespace detail {
+std::string with_commas(std::int64_t count);
+std::string notes_of(const node_report& node);
+}  // namespace detail
 
 }  // namespace millrace
 

@@ -2,6 +2,7 @@
 
 #include <millrace/record/value.hpp>
 
+#include <atomic>
 #include <memory>
 #include <utility>
 
@@ -10,10 +11,21 @@ namespace detail {
 
 struct currency_rates;
 
+/// Lets another thread watch a run, and cancel it.
+struct run_monitor {
+  const std::atomic<bool>& is_cancelled;
+  std::atomic<std::int64_t> rows_read = 0;
+
+  void add_rows(std::size_t count) {
+    rows_read.fetch_add(static_cast<std::int64_t>(count), std::memory_order_relaxed);
+    if (is_cancelled) fail({"it was cancelled"});
+  }
+};
+
 struct run_settings {
   struct argument {
     std::string_view name;
-    data_type type;
+    data_type type;     // none for one from a command line
     std::string value;  // as text, which is exact and the same for every type
   };
 
@@ -21,6 +33,8 @@ struct run_settings {
   std::optional<datetime> now;
   std::vector<argument> arguments;
   std::shared_ptr<const currency_rates> currency;
+  run_monitor* monitor = nullptr;
+  bool rehearsing = false;  // outputs are staged, but not committed
   bool checking = false;    // sources and targets are opened, but no row is read
   bool explaining = false;  // plans are attached, but nothing is opened or run
   bool hot = false;         // nothing may allocate once the first batch has passed

@@ -58,6 +58,9 @@ class node {
   /// The same for one that passes the rows of all its inputs.
   void passes_all_inputs() { passes_all_ = sums_inputs_ = true; }
   void note(std::string text);
+  /// Runs a source's loop, timing it and giving its errors this node's label.
+  void run_loop(function_ref<void()> loop);
+  void is_output() { is_output_ = passes_all_ = true; }
 
   /// Calls `work`, giving any exception this node's label unless it already has one.
   template <class Work>
@@ -83,6 +86,8 @@ class node {
   std::string_view kept_;
   std::string_view role_;
   plain_vector<node*> followers_;
+  std::chrono::duration<double> loop_time_{};
+  bool is_output_ = false;
   bool passes_all_ = false;
   bool sums_inputs_ = false;
 };
@@ -124,6 +129,9 @@ class run_state {
   /// The node at the end of the plan.
   node& add_root(std::string_view label);
 
+  /// While explaining: the folders and files that the plan reads or writes.
+  std::vector<std::pair<std::string, bool>>& places() { return places_; }
+
   /// Refuses a job that reads what it writes, or writes one place twice.
   void will_read(std::string_view place) const;
   void will_write(std::string place, const node& writer, staged_output& output);
@@ -160,6 +168,7 @@ class run_state {
   std::chrono::steady_clock::time_point start_;
   scheduler scheduler_;
   std::vector<target> targets_;
+  std::vector<std::pair<std::string, bool>> places_;  // and whether each is written
   plain_vector<shared_object*> shared_;
   const unqualified_join* unqualified_joins_ = nullptr;
   plain_vector<column> qualified_keys_;

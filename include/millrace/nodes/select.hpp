@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/nodes/computed_columns.hpp>
 #include <millrace/nodes/projection.hpp>
 #include <millrace/nodes/transform.hpp>
 
@@ -27,21 +28,6 @@ auto bind_entry(const Entry& entry) {
   } else {
     using name = std::conditional_t<is_assignment<Entry>, typename Entry::target, unnamed>;
     return selected<name, bound_entry_t<Schema, Entry>>{expression_of(entry).template bind<Schema>()};
-  }
-}
-
-/// Appends a nameless column for each expression that is not just a column.
-template <class In>
-In with_computed(const In& input) {
-  return input;
-}
-
-template <class In, class Bound, class... Rest>
-auto with_computed(const In& input, const Bound& bound, const Rest&... rest) {
-  if constexpr (bound_column<Bound>) {
-    return with_computed(input, rest...);
-  } else {
-    return with_computed(compute_plan<In, width<In>, unnamed, Bound>{input, bound}, rest...);
   }
 }
 

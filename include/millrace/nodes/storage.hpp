@@ -38,6 +38,9 @@ class batch_source {
   virtual std::string pattern() const { return {}; }
   virtual std::shared_ptr<const batch_source> reading(std::string_view /*file*/) const { return nullptr; }
 
+  /// Its file or folder, if it has one.
+  virtual std::string place() const { return {}; }
+
   /// What it holds. Text files are read through to find out.
   virtual std::vector<found_column> columns() const = 0;
 };
@@ -55,6 +58,7 @@ class batch_target {
  public:
   virtual ~batch_target() = default;
   virtual std::string name() const = 0;
+  virtual std::string place() const { return {}; }
   /// `columns` outlive the writer.
   virtual std::unique_ptr<batch_writer> open(node& step, column_span columns) const = 0;
 };
@@ -84,6 +88,9 @@ struct renamed_field {
 /// `source`, with these fields read from columns of other names.
 std::shared_ptr<const batch_source> with_renamed_fields(std::shared_ptr<const batch_source> source,
                                                         std::vector<renamed_field> mappings);
+
+/// What a run that only checks or explains does with a source.
+void announce_source(node& step, const batch_source& source, column_span fields);
 
 /// The source within, and the columns to ask of it, which last the run.
 std::pair<std::shared_ptr<const batch_source>, column_span> without_renaming(

@@ -31,16 +31,6 @@ auto with_updates(const In& input, type_list<Target, Value> /*entry*/, Rest... r
                                          rest...);
 }
 
-/// Appends a nameless column for each expression.
-template <class In>
-In with_appended(const In& input) {
-  return input;
-}
-template <class In, class Bound, class... Rest>
-auto with_appended(const In& input, const Bound& bound, const Rest&... rest) {
-  return with_appended(compute_plan<In, width<In>, unnamed, Bound>{input, bound}, rest...);
-}
-
 /// A column keeps its type. A number may narrow, since each is checked, but may not lose its fraction.
 template <class Old, class New>
 constexpr bool takes() {

@@ -3,9 +3,9 @@
 // Batch plans whose inputs are encoded rows.
 
 #include <millrace/nodes/batching.hpp>
+#include <millrace/nodes/computed_columns.hpp>
 #include <millrace/nodes/feed.hpp>
 #include <millrace/nodes/input.hpp>
-#include <millrace/nodes/update.hpp>
 #include <millrace/stream/circuit.hpp>
 
 namespace millrace::detail {

@@ -2,6 +2,7 @@
 
 // The nodes that take each row alone. Each says what its input is, and how to be the same node on another.
 
+#include <millrace/nodes/computed_columns.hpp>
 #include <millrace/nodes/explode.hpp>
 #include <millrace/nodes/filter.hpp>
 #include <millrace/nodes/join.hpp>
@@ -43,6 +44,16 @@ struct row_local_node<compute_plan<In, Target, Name, Formula>> : node_with_input
     return {input, plan.formula};
   }
   static void define(const auto& plan, definer add) { add('c', Target, plan.formula); }
+};
+
+template <class In, class... Formulas>
+struct row_local_node<extended_plan<In, Formulas...>> : node_with_input {
+  static constexpr expression_traits traits = traits_of<Formulas...>;
+  template <class New>
+  static extended_plan<New, Formulas...> on(const auto& plan, const New& input) {
+    return {input, plan.formulas};
+  }
+  static void define(const auto& plan, definer add) { add('x', plan.formulas); }
 };
 
 template <class In, class Layout>

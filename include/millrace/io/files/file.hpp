@@ -12,6 +12,7 @@
 
 #include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -32,7 +33,14 @@ class file {
   static file create(const fs::path& path, mode_t mode = 0666) {
     return {path, O_RDWR | O_CREAT | O_EXCL, "create", mode};
   }
-  static file open_or_create(const fs::path& path) { return {path, O_RDWR | O_CREAT, "create", 0666}; }
+  /// A lock file, created if need be. It waits a little, as a look at who runs holds the lock for a moment.
+  static std::optional<file> try_lock_soon(const fs::path& path) {
+    file lock(path, O_RDWR | O_CREAT, "create", 0666);
+    for (int tries = 0; tries < 20; ++tries, ::usleep(1000)) {
+      if (lock.try_lock()) return lock;
+    }
+    return {};
+  }
   static file open_to_write(const fs::path& path) { return {path, O_WRONLY | O_APPEND, "write"}; }
 
   file(file&& other) noexcept

@@ -67,6 +67,7 @@ class storage final : public batch_source, public batch_target {
   storage(fs::path path, text_settings settings) : path_(std::move(path)), settings_(std::move(settings)) {}
 
   std::string name() const override { return display_name(path_); }
+  std::string place() const override { return fs::absolute(path_).lexically_normal(); }
   std::string pattern() const override { return path_; }
   std::shared_ptr<const batch_source> reading(std::string_view file) const override {
     return std::make_shared<storage>(file, for_one_of_many(settings_));

@@ -49,6 +49,7 @@ class storage final : public batch_source, public batch_target {
   explicit storage(fs::path path) : path_(std::move(path)) {}
 
   std::string name() const override { return display_name(path_); }
+  std::string place() const override { return fs::absolute(path_).lexically_normal(); }
   std::string pattern() const override { return path_; }
   std::shared_ptr<const batch_source> reading(std::string_view file) const override {
     return std::make_shared<storage>(file);

@@ -94,9 +94,7 @@ class commit {
     if (!files_.empty()) sync_folder(table);
     if (has_change_files_) sync_folder(table / change_folder);
     // A number that vacuum has freed would be taken without anyone ever reading it.
-    if (base.exists() && !fs::exists(entry_path(table, base.version()))
-        && !fs::exists(checkpoint_path(table, base.version())))
-      return false;
+    if (base.exists() && !base.is_in_log()) return false;
     std::string lines;
     for (const json& action : actions_) lines += action.dump() + '\n';
     if (!try_publish(entry_path(table, base.version() + 1), [&](file& draft) { draft.write(lines); }))

@@ -35,6 +35,11 @@ class snapshot {
 
   bool has_next() const { return fs::exists(entry_path(table_, version_ + 1)); }
 
+  /// False once this version is vacuumed or dropped.
+  bool is_in_log() const {
+    return fs::exists(entry_path(table_, version_)) || fs::exists(checkpoint_path(table_, version_));
+  }
+
   /// Applies the commits made since this version.
   void advance() {
     while (has_next()) apply_next(read_entry(table_, version_ + 1));

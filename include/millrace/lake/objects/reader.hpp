@@ -108,6 +108,7 @@ class object_source final : public batch_source {
       : address_(std::move(address)), version_(version) {}
 
   std::string name() const override { return address_.name; }
+  std::string place() const override { return address_.folder(); }
   const object_address& address() const { return address_; }
   bool is_latest() const { return !version_.number && !version_.time && !version_.changes_from; }
 

@@ -56,12 +56,7 @@ class registration {
   /// Held for as long as it runs; none if another holds it.
   std::optional<file> try_lock() const {
     create_folders(path_.parent_path());
-    file lock = file::open_or_create(fs::path(path_).replace_extension(".lock"));
-    // A look at its status holds the lock for a moment.
-    for (int tries = 0; tries < 20; ++tries, std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
-      if (lock.try_lock()) return lock;
-    }
-    return {};
+    return file::try_lock_soon(fs::path(path_).replace_extension(".lock"));
   }
 
   file lock() const {

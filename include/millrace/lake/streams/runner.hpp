@@ -90,8 +90,7 @@ class runner {
 
   /// Others may add to a shared target, but not undo what the transform wrote.
   void catch_up_with_target() {
-    if (table_.exists() && !fs::exists(delta::entry_path(table_.table(), table_.version())))
-      table_ = delta::snapshot(table_.table());
+    if (table_.exists() && !table_.is_in_log()) table_ = delta::snapshot(table_.table());
     table_.advance();
     if (entry_.commits_to(table_) != commits_)
       throw lost_place{request_.target.name + " was dropped, restored or written under this name by another"};

@@ -55,9 +55,8 @@ class object_changes final : public followed_source {
       : followed_source(std::move(reading), position), owner_(owner) {}
 
   bool has_news() override {
-    return std::ranges::any_of(tables_, [](const auto& each) {
-      return each.second.has_next() || !fs::exists(delta::entry_path(each.first, each.second.version()));
-    });
+    return std::ranges::any_of(
+        tables_, [](const auto& each) { return each.second.has_next() || !each.second.is_in_log(); });
   }
 
  private:

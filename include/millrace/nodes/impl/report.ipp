@@ -13,13 +13,13 @@ MILLRACE_DEFINE const node_report& run_report::operator[](std::string_view label
 
 namespace detail {
 
-inline std::string with_commas(std::int64_t count) {
+MILLRACE_DEFINE std::string with_commas(std::int64_t count) {
   std::string digits = fmt::to_string(count);
   for (std::size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, ",");
   return digits;
 }
 
-inline std::string notes_of(const node_report& node) {
+MILLRACE_DEFINE std::string notes_of(const node_report& node) {
   std::string notes;
   if (node.unmatched > 0) notes = with_commas(node.unmatched) + " unmatched";
   for (const std::string& key : node.unmatched_keys)

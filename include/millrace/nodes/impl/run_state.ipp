@@ -65,6 +65,12 @@ MILLRACE_DEFINE void node::explain_to(std::vector<std::string>& cells, std::size
 
 MILLRACE_DEFINE void node::note(std::string text) { notes_.push_back(std::move(text)); }
 
+MILLRACE_DEFINE void node::run_loop(function_ref<void()> loop) {
+  const auto start = std::chrono::steady_clock::now();
+  guard(loop);
+  loop_time_ += std::chrono::steady_clock::now() - start;
+}
+
 MILLRACE_DEFINE void node::fail(std::initializer_list<std::string_view> parts) const {
   throw node_error(joined({label_, ": ", joined(parts)}));
 }
@@ -103,7 +109,8 @@ inline std::vector<std::string> earliest_keys(const per_thread<node_counts>& cou
 }
 
 MILLRACE_DEFINE std::int64_t node::report_to(run_report& report, std::size_t depth) const {
-  node_report mine{std::string(label_), depth, 0, 0, 0, earliest_keys(counts_), notes_};
+  node_report mine{std::string(label_),    depth,  0,          0,         0,
+                   earliest_keys(counts_), notes_, loop_time_, is_output_};
   for (std::size_t thread = 0; thread < counts_.size(); ++thread) {
     mine.rows_out += counts_[thread].rows;
     mine.unmatched += counts_[thread].unmatched;
@@ -192,6 +199,8 @@ MILLRACE_DEFINE void run_state::check_qualifiers() const {
 }
 
 MILLRACE_DEFINE void run_state::commit() {
+  if (settings_.monitor != nullptr) settings_.monitor->add_rows(0);
+  if (settings_.rehearsing) return;
   std::string done;
   for (const target& each : targets_) {
     try {

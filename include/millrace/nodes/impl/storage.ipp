@@ -11,6 +11,7 @@ class renaming_source final : public batch_source {
 
   std::string name() const override { return source_->name(); }
   std::vector<found_column> columns() const override { return source_->columns(); }
+  std::string place() const override { return source_->place(); }
   void check(node& step, column_span fields) const override { source_->check(step, renamed(step, fields)); }
   void scan(node& step, const scan_request& request) const override {
     source_->scan(step, {renamed(step, request.columns), request.wanted, request.deliver, request.ranges});
@@ -41,6 +42,11 @@ MILLRACE_DEFINE std::pair<std::shared_ptr<const batch_source>, column_span> with
   const auto* renaming = dynamic_cast<const renaming_source*>(source.get());
   if (renaming == nullptr) return {source, fields};
   return {renaming->inner(), renaming->renamed(step, fields)};
+}
+
+MILLRACE_DEFINE void announce_source(node& step, const batch_source& source, column_span fields) {
+  if (step.run().settings().explaining) step.run().places().emplace_back(source.place(), false);
+  if (step.run().settings().checking) step.guard([&] { source.check(step, fields); });
 }
 
 MILLRACE_DEFINE column_span output_columns(run_state& run, column_span columns) {

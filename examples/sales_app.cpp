@@ -1,0 +1,49 @@
+// The tutorial as an application. Try: ./dev run examples/sales_app.cpp --lake /tmp/lake run large_sales
+
+#include <millrace/app/app.hpp>
+#include <millrace/io/csv.hpp>
+#include <millrace/millrace.hpp>
+
+using namespace millrace;
+
+struct Opportunity {
+  std::string Id;
+  std::optional<std::string> AccountId;
+  std::optional<decimal<18, 2>> Amount;
+};
+
+struct Account {
+  std::string Id;
+  std::optional<std::string> Industry;
+};
+
+template <class Record>
+auto load(const std::string& object) {
+  return [object](const lake& home) {
+    const auto sample = std::filesystem::path(__FILE__).parent_path() / "data" / (object + ".csv");
+    return input(csv_file<Record>(sample))
+           | output(home.dlo(object + "_Home"), primary_key("Id"_col), write_mode::upsert);
+  };
+}
+
+auto large_sales(const lake& home) {
+  return input(home.dlo<Opportunity>("Opportunity_Home"))
+         | named("Large opportunities", filter("Amount"_col > param<decimal<18, 2>>("above")))
+         | join(input(home.dlo<Account>("Account_Home")), on("AccountId"_col == "Id"_col))
+         | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col))
+         | output(home.dlo("Large_Sales_by_Industry"), primary_key("Industry"_col), write_mode::replace);
+}
+
+int main(int argc, char** argv) {
+  const cron mornings("0 6 * * Mon-Fri", "Europe/Paris");
+  return app("Sales by industry")
+      .add("load_accounts", {.label = "Accounts", .schedule = mornings}, load<Account>("Account"))
+      .add("load_opportunities", {.label = "Opportunities", .schedule = mornings},
+           load<Opportunity>("Opportunity"))
+      .add("large_sales",
+           {.label = "Large Sales by Industry",
+            .description = "Totals the large opportunities.",
+            .after = "load_opportunities"},
+           large_sales, "above"_param = 30'000)
+      .run(argc, argv);
+}
