@@ -1,6 +1,7 @@
 // The tutorial's job from each kind of source. tutorial.py makes the data and runs the peers.
 
 #include <millrace/io/csv.hpp>
+#include <millrace/sql/sql.hpp>
 
 #include "contender.hpp"
 
@@ -34,6 +35,12 @@ int main(int argc, char** argv) {
   };
   us.add<IndustryTotal>("large_sales/table",
                         [&] { return large_sales(*opportunities.columns, *accounts.columns); });
+  us.add<IndustryTotal>("large_sales/sql", [&] {
+    return sql<
+        R"(SELECT Industry, sum(Amount) AS Total FROM opportunity JOIN account ON AccountId = account.Id
+                  WHERE Amount > 30000 GROUP BY Industry)">("opportunity"_table = *opportunities.columns,
+                                                            "account"_table = *accounts.columns);
+  });
   us.add<IndustryTotal>("large_sales/vector",
                         [&] { return large_sales(*opportunities.structs, *accounts.structs); });
   us.add<IndustryTotal>("large_sales/parquet", [&] {

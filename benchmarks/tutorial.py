@@ -76,7 +76,7 @@ def make_data(shape: Shape, rows: int) -> Path:
 
 
 def main(settings: Settings) -> None:
-    storages: dict[Storage, list[str]] = {"memory": ["table", "vector"], "parquet": ["parquet"], "csv": ["csv"]}
+    storages: dict[Storage, list[str]] = {"memory": ["table", "sql", "vector"], "parquet": ["parquet"], "csv": ["csv"]}
     print_header("shape")
     for shape in SHAPES:
         for storage, ours in storages.items():

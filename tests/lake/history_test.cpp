@@ -159,5 +159,5 @@ TEST_CASE("a lake in each released format opens whole, and takes new rows") {
         .run();
     CHECK(rows_of(input(all.changes(all.describe().version)) | select("Id"_col)) == "0");
   }
-  CHECK(formats >= 1);
+  CHECK(formats == 2);
 }

@@ -187,6 +187,9 @@ TEST_CASE("a bad row stops a transform until it is corrected, or goes to the rej
   numbers.refresh("t", rejects_to(home.dlo("Bad")));
   CHECK(out(home) == "1,1; 2,2; 3,3");
   CHECK(rows_of(input(home.dlo<Reject>("Bad"))) == "y");
+  const auto lacking = input(home.dlo<Entry>("T")) | filter("Value"_col < param<int>("most"))
+                       | output(home.dlo("U"), primary_key("Key"_col), write_mode::replace);
+  CHECK_FAILS(lacking.refresh("u", rejects_to(home.dlo("Bad"))), "parameter most has no value");
 }
 
 TEST_CASE("with triggered_by, the other side is read as it stood") {
@@ -241,4 +244,33 @@ TEST_CASE("a stream follows a mapped DMO until it is stopped, and runs once") {
                if (commits < 4) upsert(home, {{"a", commits + 1}});
              }));
   CHECK(out(home) == "a,4");
+}
+
+TEST_CASE("a transform that a released format stored goes on from its state") {
+  struct Opportunity {
+    std::string Id;
+    opt<std::string> AccountId;
+    opt<decimal<18, 2>> Amount;
+  };
+  struct Account {
+    std::string Id;
+    opt<std::string> Industry;
+  };
+  struct Total {
+    opt<std::string> Industry;
+    decimal<38, 2> Total;
+  };
+  const lake home = lake::temporary();
+  fs::copy(fs::path(__FILE__).parent_path() / "fixtures/format-2", home.path(), fs::copy_options::recursive);
+  (input(std::vector<Opportunity>{{"new", "001Mr0000000001AAA", 100'000}})
+   | output(home.dlo("Opportunity_Home"), primary_key("Id"_col), write_mode::upsert))
+      .run();
+  const auto totals = home.dlo<Total>("Large_Sales_by_Industry");
+  const auto job = input(home.dlo<Opportunity>("Opportunity_Home"))
+                   | filter("Amount"_col > param<decimal<18, 2>>("above"))
+                   | join(input(home.dlo<Account>("Account_Home")), on("AccountId"_col == "Id"_col))
+                   | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col))
+                   | output(totals, primary_key("Industry"_col), write_mode::replace);
+  CHECK(first_note(job.refresh("large_sales", "above"_param = 30'000)) == "1 updated");
+  CHECK(rows_of(input(totals) | filter("Industry"_col == "Banking")) == "Banking,342460.16");
 }

@@ -38,6 +38,17 @@ TEST_CASE("names ignore case and suffixes, and results pipe on") {
   CHECK(header_of(query<"SELECT a.*, 1 + 1 FROM accounts__dll a">()) == "Id,Industry,column3");
 }
 
+TEST_CASE("a custom field and its standard namesake stay apart") {
+  struct Both {
+    int Size;
+    int Size__c;
+  };
+  const auto both = "t"_table = std::vector<Both>{{1, 20}, {2, 10}};
+  CHECK(rows_of(sql<"SELECT max(Size), max(Size__c) FROM t">(both)) == "2,20");
+  CHECK(rows_of(sql<"SELECT Size__c AS Size__c FROM t GROUP BY Size, Size__c ORDER BY Size">(both))
+        == "20; 10");
+}
+
 TEST_CASE("constants take the type of what is beside them") {
   CHECK(rows_of(query<"SELECT Id, CASE WHEN Id = 2 THEN NULL ELSE Amount END, CAST(NULL AS DATE) FROM deals "
                       "WHERE Closed >= '2024-06-01' AND Amount > :least">(),

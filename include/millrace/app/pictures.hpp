@@ -45,7 +45,7 @@ h1 { margin: 0; font-size: 24px } h2 { margin: 0; font-size: 18px; overflow-wrap
 h3 { margin: 16px 0 6px; font-size: 12px; letter-spacing: .06em; text-transform: uppercase; color: var(--faint) }
 main { display: flex; flex-wrap: wrap; gap: 24px; align-items: flex-start } svg { max-width: 100%; height: auto }
 aside { flex: 1 1 340px; min-width: 0; position: sticky; top: 16px }
-section { display: none; padding: 18px; background: var(--card); border: 1px solid var(--line); border-radius: 10px }
+section { display: none; scroll-margin-top: 40vh; padding: 18px; background: var(--card); border: 1px solid var(--line); border-radius: 10px }
 section:target, aside:not(:has(:target)) .first { display: block } pre { margin: 0; overflow-x: auto; font-size: 13px }
 .loop { fill: var(--loop) } .edge { fill: none; stroke: var(--faint); stroke-width: 1.5 } .node { fill: var(--card); stroke: var(--line) }
 a:hover .node, a:focus .node { stroke: var(--accent); stroke-width: 2 } text { fill: var(--faint); font-size: 12px }

@@ -170,12 +170,13 @@ class parser : public expression_parser {
     return nodes_[place].kind == kind::column || nodes_[place].kind == kind::quoted;
   }
 
+  /// Name and Name__c may both exist, so within a statement only case is ignored.
   constexpr bool are_alike(std::size_t first, std::size_t second) const {
     const tree_node& a = nodes_[tree_.through_aliases(first)];
     const tree_node& b = nodes_[tree_.through_aliases(second)];
     if (is_name(tree_.through_aliases(first)) && is_name(tree_.through_aliases(second)))
-      return same_loosely(a.name, b.name)
-             && (a.qualifier.empty() || b.qualifier.empty() || same_loosely(a.qualifier, b.qualifier));
+      return hash_of(a.name) == hash_of(b.name)
+             && (a.qualifier.empty() || b.qualifier.empty() || hash_of(a.qualifier) == hash_of(b.qualifier));
     const bool is_call = a.kind == kind::call || a.kind == kind::aggregate;
     if (a.kind != b.kind || a.value != b.value || a.flag != b.flag || !a.type.same_values(b.type)
         || (is_call ? hash_of(a.name) != hash_of(b.name) : a.name != b.name))
@@ -208,7 +209,7 @@ class parser : public expression_parser {
       if (is_ordinal && nodes_[each].kind == kind::star) break;
       if (is_ordinal ? --ordinal == 0 && !given.flag
                      : is_name(place) && given.qualifier.empty() && !nodes_[each].name.empty()
-                           && same_loosely(nodes_[each].name, given.name))
+                           && hash_of(nodes_[each].name) == hash_of(given.name))
         return nodes_[each].first;
     }
     if (is_ordinal) fail(given.at, say("no item before any * has the number ", given.name));

@@ -149,6 +149,12 @@ auto exploded(const In& input, const List& items) {
   }
 }
 
+/// They depend on `Key` only so that a build without them does not look at their uses.
+template <class Key>
+inline constexpr std::size_t json_items_entry = function_named(json_items_function);
+template <class Key>
+inline constexpr std::size_t json_lookup_entry = function_named("get_json_object");
+
 template <class Key, std::size_t Item, class In>
 In with_json_columns(const In& input, std::index_sequence<> /*columns*/) {
   return input;
@@ -156,9 +162,9 @@ In with_json_columns(const In& input, std::index_sequence<> /*columns*/) {
 
 template <class Key, std::size_t Item, class In, std::size_t Node, std::size_t... Rest>
 auto with_json_columns(const In& input, std::index_sequence<Node, Rest...> /*columns*/) {
-  constexpr std::size_t lookup = function_named("get_json_object");
-  const auto found =
-      at<lookup>(functions).build(column_number<Item>{}, qualifier_at<Key, Node>.view()).template bind<In>();
+  const auto found = at<json_lookup_entry<Key>>(functions)
+                         .build(column_number<Item>{}, qualifier_at<Key, Node>.view())
+                         .template bind<In>();
   auto value = cast_to_type_at<Key, Node, In, false>(found);
   return with_json_columns<Key, Item>(
       compute_plan<In, width<In>, column_name<name_at<Key, Node>>, decltype(value)>{input, value},
@@ -168,7 +174,7 @@ auto with_json_columns(const In& input, std::index_sequence<Node, Rest...> /*col
 template <class Scope, std::size_t Node, class Rows, std::size_t Document, std::size_t... Column>
 auto with_json_table(const Rows& rows, std::index_sequence<Document, Column...> /*children*/) {
   using key = typename Scope::key;
-  if constexpr (constexpr std::size_t entry = function_named(json_items_function); entry == no_column) {
+  if constexpr (json_items_entry<key> == no_column) {
     return mistake_at<key, Node, say("JSON_TABLE", needs_text)>{};
   } else {
     const auto items = then<"JSON_TABLE">(rows, []<class In>(const In& input) {

@@ -108,6 +108,7 @@ class circuit {
 
  private:
   std::vector<std::unique_ptr<change_source>> operators_;
+  run_monitor* monitor_;
   std::uint16_t tables_ = 0;
   bool is_first_step_ = true;
 };

@@ -111,6 +111,7 @@ class row_local_rule final : public change_source {
       run_into(*this, *nodes_, whole, sign);
     } catch (const error& cause) {
       out.items.resize(before, {});
+      nodes_->run(whole.settings, [](const batch&) {});  // what fails without rows is no row's fault
       if (rows.size() == 1) return whole.rejected->add(shown(rows[0]), sign, cause.what());
       run_around_failures(whole, rows.first(rows.size() / 2), sign);
       run_around_failures(whole, rows.subspan(rows.size() / 2), sign);

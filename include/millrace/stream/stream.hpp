@@ -28,7 +28,13 @@ class view_of final : public view_rows<Out> {
 
   circuit whole;
 
-  void try_step() override { whole.step(); }
+  void try_step() override {
+    whole.step();
+    for (const change& each : result_.out.items) {
+      if (each.weight < 0 && !places_.contains(key_.assign(each.row)))
+        fail({"materialize: a callable gave another result for the same row"});
+    }
+  }
 
   void settle(bool is_accepted) override {
     if (!is_accepted) return whole.state.roll_back();
@@ -53,6 +59,7 @@ class view_of final : public view_rows<Out> {
   /// The last row takes its place.
   void remove(std::string_view encoded) {
     const auto found = places_.find(key_.assign(encoded));
+    if (found == places_.end()) return;
     const std::size_t place = found->second;
     std::swap(this->rows[place], this->rows.back());
     (entries_[place] = entries_.back())->second = place;

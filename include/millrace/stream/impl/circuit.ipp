@@ -39,6 +39,7 @@ MILLRACE_DEFINE void change_source::emit(const batch& rows, std::size_t row, std
 MILLRACE_DEFINE circuit::circuit(run_settings given, state_backing* backing)
     : settings(std::move(given)), state(backing), is_stored(backing != nullptr) {
   settings.threads = 1;
+  monitor_ = std::exchange(settings.monitor, nullptr);  // or being cancelled would pass for a row's fault
 }
 
 MILLRACE_DEFINE circuit::~circuit() {}
@@ -48,6 +49,7 @@ MILLRACE_DEFINE void circuit::step() {
   for (const auto& each : operators_) {
     each->out.clear();
     each->step(*this);
+    if (monitor_ != nullptr) monitor_->add_rows(0);
   }
   is_first_step_ = false;
 }
