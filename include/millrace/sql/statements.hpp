@@ -179,7 +179,7 @@ auto with_json_table(const Rows& rows, std::index_sequence<Document, Column...> 
   } else {
     const auto items = then<"JSON_TABLE">(rows, []<class In>(const In& input) {
       return exploded<key, Node>(input,
-                                 at<entry>(functions)
+                                 at<json_items_entry<key>>(functions)
                                      .build(expression_at<Scope, Document>{}, name_at<key, Node>.view())
                                      .template bind<In>());
     });
