@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
   const auto to = [&](write_mode mode) {
     return output(home.dlo("Opportunity"), primary_key("Id"_col), mode);
   };
-  const auto json = input(jsonl_file<Opportunity>(us.file("opportunity.jsonl")));
+  auto json = input(jsonl_file<Opportunity>(us.file("opportunity.jsonl")));
   const bench::dataset<Opportunity> all(us.file("opportunity.parquet"));
 
   us.add_job("load", [&] {

@@ -6,6 +6,7 @@
 #include <millrace/lake/lake.hpp>
 #include <millrace/millrace.hpp>
 
+#include <ranges>
 #include <set>
 
 namespace millrace::detail {
@@ -53,12 +54,12 @@ class run_history {
     }
     std::vector<run_record> rows = stored();  // again, as one may have ended meanwhile
     std::set<std::string> seen;
-    for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
-      const bool is_latest = seen.insert(row->Job).second;
-      if (row->Status != "running" || (is_latest && !idle.contains(row->RunId))) continue;
-      row->Status = "failed";
-      row->Error = "it was killed";
-      save(*row);
+    for (run_record& row : std::views::reverse(rows)) {
+      const bool is_latest = seen.insert(row.Job).second;
+      if (row.Status != "running" || (is_latest && !idle.contains(row.RunId))) continue;
+      row.Status = "failed";
+      row.Error = "it was killed";
+      save(row);
     }
     return rows;
   }

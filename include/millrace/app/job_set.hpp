@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ranges>
 // An app's jobs on one lake, in the order that their objects imply.
 
 #include <millrace/app/job_entry.hpp>
@@ -58,9 +59,9 @@ class job_set {
   /// The jobs whose results `last` needs, in order.
   std::vector<const ready_job*> before(const ready_job& last) const {
     std::vector<const ready_job*> needed{&last};
-    for (auto each = jobs_.rbegin(); each != jobs_.rend(); ++each) {
-      if (std::ranges::any_of(needed, [&](const ready_job* later) { return later->follows(*each); }))
-        needed.push_back(&*each);
+    for (const ready_job& each : std::views::reverse(jobs_)) {
+      if (std::ranges::any_of(needed, [&](const ready_job* later) { return later->follows(each); }))
+        needed.push_back(&each);
     }
     return {needed.rbegin(), needed.rend() - 1};
   }

@@ -42,7 +42,7 @@ data_type evaluate_type(const aggregate_call<Function, Operand>& call) {
 template <class Function, class... Operands>
 data_type evaluate_type(const application<Function, Operands...>& call) {
   return unpack(call.operands, [](const Operands&... each) {
-    return [](auto... types) -> data_type {
+    return []([[maybe_unused]] auto... types) -> data_type {
       if constexpr (std::same_as<Function, list_membership>) {
         return {kind::boolean};
       } else if constexpr (requires { Function::rule(types...); }) {

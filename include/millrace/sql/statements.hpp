@@ -276,7 +276,7 @@ auto lower_output() {
 template <class Key, class Rows, class ExpressionFor>
 auto ordered(const Rows& rows, const ExpressionFor& expression_for) {
   constexpr std::size_t root = tree_for<Key>.root;
-  const auto sorted = [&]<std::size_t... Order>(std::index_sequence<Order...>) {
+  auto sorted = [&]<std::size_t... Order>(std::index_sequence<Order...>) {
     if constexpr (sizeof...(Order) == 0) {
       return rows;
     } else {
@@ -314,9 +314,9 @@ auto lower_select(const tuple<Bindings...>& bindings) {
   } else {
     const auto joined =
         from<scope, 1>(sealed(at<scope::binding_of(scope::table_node(0))>(bindings).rows), bindings);
-    const auto rows =
+    auto rows =
         with_explodes<scope>(filtered<scope, where>(joined), children_of<Key, scope::list(explodes)>());
-    const auto groups = [&] {
+    auto groups = [&] {
       if constexpr (tree_for<Key>[Select].value == 0) {
         return rows;
       } else {
@@ -331,7 +331,7 @@ auto lower_select(const tuple<Bindings...>& bindings) {
         return ordered<Key>(groups, [](auto node) { return expression_at<scope, node>{}; });
       }
     }();
-    const auto results = placed<Key, Select>(then<"select">(in_order, []<class In>(const In& input) {
+    auto results = placed<Key, Select>(then<"select">(in_order, []<class In>(const In& input) {
       return [&]<std::size_t... Rank>(std::index_sequence<Rank...>) {
         return with_all_rows(selection_of(input, lower_output<scope, Rank, In>()...));
       }(std::make_index_sequence<outputs_of<scope>.second>{});

@@ -79,13 +79,16 @@ T take_value(const char*& at, arena& memory) {
   if constexpr (is_maybe<T>) {
     return *at++ == 0 ? T{} : T{take_value<plain_t<T>>(at, memory), true};
   } else if constexpr (textual<T>) {
-    text value(std::string_view{at});
-    for (at += value.size() + 2; at[-1] != 0;) {
-      const std::string_view more(at);
-      value = memory.copy(joined({value, {"", 1}, more}));
-      at += more.size() + 2;
-    }
-    return value;
+    const auto next_part = [&] {
+      const std::string_view part(at);
+      at += part.size() + 2;
+      return part;
+    };
+    const std::string_view first = next_part();
+    if (at[-1] == 0) return text(first);
+    std::string whole(first);
+    while (at[-1] != 0) (whole += '\0') += next_part();
+    return memory.copy(whole);
   } else if constexpr (is_list<T>) {
     const auto count = take_value<std::uint64_t>(at, memory);
     auto* items = memory.array<item_t<T>>(count);

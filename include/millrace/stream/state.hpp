@@ -47,9 +47,10 @@ inline void add_to(bag& rows, std::string_view row, std::int64_t weight) {
   const auto at = rows.lower_bound(row);
   if (at == rows.end() || at->first != row) {
     rows.emplace_hint(at, row, weight);
-  } else if ((at->second += weight) == 0) {
-    rows.erase(at);
+    return;
   }
+  at->second += weight;
+  if (at->second == 0) rows.erase(at);
 }
 
 /// Where state goes to outlive its process.

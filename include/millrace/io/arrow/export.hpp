@@ -69,7 +69,7 @@ arrow::Status append_cells(arrow::ArrayBuilder& builder, const column_view& view
             builder, view, size, [&](std::size_t i) { return cells[i]; });
     }
     return append_each<arrow::Decimal128Builder>(builder, view, size, [&](std::size_t i) {
-      const auto units = static_cast<int128>(cells[i]);
+      const auto units = static_cast<int128>(cells[i]);  // NOLINT(bugprone-signed-char-misuse): a number
       return arrow::Decimal128(static_cast<std::int64_t>(units >> 64), static_cast<std::uint64_t>(units));
     });
   }

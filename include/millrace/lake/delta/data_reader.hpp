@@ -24,7 +24,7 @@ inline std::vector<origin> origins_of(std::span<const field> fields) {
 inline any_value partition_value(const snapshot& table, const json& file, const field& of,
                                  const data_type& as) {
   const json& spelling = member(member(file, "partitionValues"), table.stored_name(of));
-  if (spelling.is_null() || spelling == "") return {};
+  if (spelling.is_null() || spelling.get_ref<const std::string&>().empty()) return {};
   any_value value = parse_value(spelling.get<std::string>(), as);
   if (!value)
     fail({"column ", of.name, ": the partition value ", spelling.dump(), " is not a ", name_of(as).view()});

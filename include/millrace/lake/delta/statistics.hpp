@@ -41,7 +41,7 @@ inline any_value safe_bound(const json& written, const data_type& type, int outw
     return {type, 0, written.get<double>() - std::abs(written.get<double>()) * 1e-6};
   if (!written.is_string() || !(type.is(kind::text) || type.is_time())) return {};
   any_value bound = parse_value(written.get_ref<const std::string&>(), type);
-  if (type.is(kind::datetime)) bound.units += outward * 1'000'000;
+  if (type.is(kind::datetime)) bound.units += int128{outward} * 1'000'000;
   if (type.is(kind::text)) {
     // Writers cut text short, and some add a last character that is not the greatest.
     const auto cut = std::ranges::find_if(

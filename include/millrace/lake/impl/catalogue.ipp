@@ -107,8 +107,8 @@ MILLRACE_DEFINE std::vector<detail::table_description> lake::catalogue() const {
       tables.push_back({each.address().table_name(), {}, defined.primary_key, defined.event_time});
       for (const delta::field& field : defined.fields)
         tables.back().columns.push_back({field.name, field.type});
-    } catch (
-        const error&) {  // NOLINT(bugprone-empty-catch): no statement can use it, but others can be checked
+    } catch (const error&) {
+      continue;  // no statement can use this object, but others can be checked
     }
   }
   return tables;

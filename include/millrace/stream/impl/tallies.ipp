@@ -51,9 +51,10 @@ MILLRACE_DEFINE double exact_sum::real_of(const bag& of) {
   int128 total = 0;
   int place = 0;
   for (auto digit = of.rbegin(); digit != of.rend() && !digit->first.empty(); ++digit) {
-    if (total == 0) place = digit->first[0];
-    for (; place > digit->first[0] && magnitude(total) >> 100 == 0; --place) total *= 1 << digit_bits;
-    if (place > digit->first[0]) break;
+    const int its_place = static_cast<unsigned char>(digit->first[0]);
+    if (total == 0) place = its_place;
+    for (; place > its_place && magnitude(total) >> 100 == 0; --place) total *= 1 << digit_bits;
+    if (place > its_place) break;
     total += digit->second;
   }
   return std::ldexp(static_cast<double>(total), place * digit_bits + lowest_exponent);
