@@ -41,7 +41,7 @@ TEST_CASE("names ignore case and suffixes, and results pipe on") {
 TEST_CASE("a custom field and its standard namesake stay apart") {
   struct Both {
     int Size;
-    int Size__c;
+    int Size__c;  // NOLINT(bugprone-reserved-identifier)
   };
   const auto both = "t"_table = std::vector<Both>{{1, 20}, {2, 10}};
   CHECK(rows_of(sql<"SELECT max(Size), max(Size__c) FROM t">(both)) == "2,20");

@@ -14,7 +14,7 @@ namespace {
 fault planned = fault::disk_full;
 std::atomic<int> calls_left = -1;
 
-bool is_struck() { return calls_left >= 0 && calls_left-- == 0; }
+bool is_struck() { return calls_left >= 0 && calls_left.fetch_sub(1) == 0; }
 
 int strike() {
   if (planned == fault::kill) std::raise(SIGKILL);

@@ -79,8 +79,8 @@ template <class Rows, class Out>
 auto materializing_problem() {
   if constexpr (mistaken<decltype(filling_problem<Rows, Out, true>())>) {
     return filling_problem<Rows, Out, true>();
-  } else if constexpr (mistaken<wiring_result<record_filler<Rows, Out>::reads(), Rows>>) {
-    return wiring_result<record_filler<Rows, Out>::reads(), Rows>{};
+  } else if constexpr (mistaken<decltype(trial_wiring<record_filler<Rows, Out>::reads(), Rows>())>) {
+    return trial_wiring<record_filler<Rows, Out>::reads(), Rows>();
   }
 }
 

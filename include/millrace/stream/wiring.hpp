@@ -310,9 +310,11 @@ struct change_rule<hierarchy_plan<In, Keys, Calls...>> {
   }
 };
 
-/// A mistake, or else what wire gives.
+/// The mistake that wiring would find, or else a null pointer. As an alias, this crashes GCC 12.
 template <column_set Needed, class Plan>
-using wiring_result = decltype(wire<Needed>(std::declval<const Plan&>(), "", std::declval<circuit&>()));
+auto trial_wiring() {
+  return decltype(wire<Needed>(std::declval<const Plan&>(), "", std::declval<circuit&>())){};
+}
 
 }  // namespace millrace::detail
 

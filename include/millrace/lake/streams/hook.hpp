@@ -35,7 +35,7 @@ struct transform_hook<output_plan<In, object_target<Key, Options...>>> {
   static constexpr column_set all = column_set::first(width<In>);
 
   static auto problem() {
-    if constexpr (mistaken<wiring_result<all, In>>) return wiring_result<all, In>{};
+    if constexpr (mistaken<decltype(trial_wiring<all, In>())>) return trial_wiring<all, In>();
   }
 
   template <class... Given>
