@@ -2,8 +2,9 @@
 
 // Names and types at run time. A part with a problem has no type, and so causes no more.
 
+#include <millrace/nodes/catalogue.hpp>
 #include <millrace/sql/call_types.hpp>
-#include <millrace/sql/check_syntax.hpp>
+#include <millrace/sql/syntax_problem.hpp>
 
 namespace millrace::detail::sql {
 

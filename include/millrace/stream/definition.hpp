@@ -56,7 +56,11 @@ struct definer {
   template <class T>
   void operator()(const T& part) const {
     if constexpr (requires { std::string_view(T::name); }) whole.define(T::name);
-    if constexpr (requires { typename T::type; }) whole.define(name_of(type_of<typename T::type>).view());
+    if constexpr (requires { typename T::type; }) {
+      // Compilers spell other types in their own ways.
+      constexpr data_type type = type_of<typename T::type>;
+      if constexpr (!type.is(kind::other)) whole.define(name_of(type).view());
+    }
     if constexpr (requires { T::traits.reads; }) add_bytes(T::traits.reads);
     if constexpr (requires { T::end; }) add_bytes(T::end);
     add_members(part);

@@ -3,6 +3,7 @@
 // Rows in memory, of which one wins for each key.
 
 #include <millrace/exec/hash_directory.hpp>
+#include <millrace/io/parquet/writer.hpp>
 #include <millrace/lake/objects/field_mapping.hpp>
 #include <millrace/lake/objects/row_keys.hpp>
 
