@@ -16,7 +16,7 @@ TEST_CASE_FIXTURE(changing_rows, "row-local nodes follow changes") {
   };
   const auto parts =
       items() | filter("Price"_col > 0 && !like("Word"_col, "z%")) | transform("Id"_col = "Id"_col > 4);
-  check<Part>(items() | filter("Price"_col > 0) | explode("Word"_col = split("Word"_col, ","))
+  check<Part>(items() | filter("Price"_col > 0) | explode("Id"_col = sequence(0, "Id"_col % 3))
               | append(items() | select("Id"_col = "Id"_col % 3), disjoint_schemas()) | order_by("Id"_col));
   check<Counted>(parts | aggregate(by("Group"_col), "N"_col = count_if("Id"_col)));
 }
