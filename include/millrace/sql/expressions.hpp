@@ -23,7 +23,9 @@ struct prebound {
 };
 
 template <class Key, std::size_t Node, message Problem>
-using mistake_at = mistake<tree_for<Key>.located(tree_for<Key>[Node].at, Problem)>;
+auto mistake_at() {
+  return mistake<tree_for<Key>.located(tree_for<Key>[Node].at, Problem)>{};
+}
 
 /// Gives a mistake the place of `Node`, unless it has one.
 template <class Key, std::size_t Node, class Result>
@@ -37,7 +39,7 @@ auto placed(const Result& result) {
                        && Result::complaint.view().substr(line - 2).starts_with(": ")) {
     return mistake<say(Result::complaint.view().substr(line))>{};
   } else {
-    return mistake_at<Key, Node, Result::complaint>{};
+    return mistake_at<Key, Node, Result::complaint>();
   }
 }
 
@@ -106,9 +108,9 @@ auto lower_column() {
   using key = typename Scope::key;
   constexpr resolution result = resolve(tree_for<key>[Node], Scope::tables);
   if constexpr (!result.found || result.rival) {
-    return mistake_at<key, Node, unresolved(tree_for<key>[Node], Scope::tables)>{};
+    return mistake_at<key, Node, unresolved(tree_for<key>[Node], Scope::tables)>();
   } else if constexpr (tree_for<key>[Node].flag) {
-    return mistake_at<key, Node, ungrouped(tree_for<key>[Node])>{};
+    return mistake_at<key, Node, ungrouped(tree_for<key>[Node])>();
   } else {
     constexpr std::size_t index =
         Scope::tables[result.found.table].offset + result.found.column - Scope::template base_in<Schema>();
@@ -210,7 +212,7 @@ auto lower() {
   } else if constexpr (kind != node_kind::call && kind != node_kind::aggregate) {
     return constant_at<key, Node, Beside>::bound();
   } else if constexpr (constexpr std::size_t entry = function_for(tree_for<key>, Node); entry == no_column) {
-    return mistake_at<key, Node, unfit_call(tree_for<key>, Node)>{};
+    return mistake_at<key, Node, unfit_call(tree_for<key>, Node)>();
   } else {
     return lower_call<Scope, Node, Schema, entry>(
         children_of<key, Node>(), std::make_index_sequence<tree_for<key>.child_count(Node)>{});

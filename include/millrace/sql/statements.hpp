@@ -143,7 +143,7 @@ auto exploded(const In& input, const List& items) {
   if constexpr (mistaken<List>) {
     return placed<Key, Node>(items);
   } else if constexpr (!any_list<plain_t<typename List::type>>) {
-    return mistake_at<Key, Node, not_a_list(type_of<typename List::type>)>{};
+    return mistake_at<Key, Node, not_a_list(type_of<typename List::type>)>();
   } else {
     return explode_plan<In, width<In>, unnamed, List, false>{{}, input, items};
   }
@@ -175,7 +175,7 @@ template <class Scope, std::size_t Node, class Rows, std::size_t Document, std::
 auto with_json_table(const Rows& rows, std::index_sequence<Document, Column...> /*children*/) {
   using key = typename Scope::key;
   if constexpr (json_items_entry<key> == no_column) {
-    return mistake_at<key, Node, say("JSON_TABLE", needs_text)>{};
+    return mistake_at<key, Node, say("JSON_TABLE", needs_text)>();
   } else {
     const auto items = then<"JSON_TABLE">(rows, []<class In>(const In& input) {
       return exploded<key, Node>(input,
@@ -257,7 +257,7 @@ auto lower_output() {
   using key = typename Scope::key;
   constexpr output_column output = outputs_of<Scope>.first[Rank];
   if constexpr (tree_for<key>[output.item].kind == node_kind::star && output.column == no_column) {
-    return mistake_at<key, output.item, unresolved(tree_for<key>[output.item], Scope::tables)>{};
+    return mistake_at<key, output.item, unresolved(tree_for<key>[output.item], Scope::tables)>();
   } else if constexpr (output.column != no_column) {
     return selected<unnamed, column_at<output.column, value_at<In, output.column>>>{};
   } else {
@@ -310,7 +310,7 @@ auto lower_select(const tuple<Bindings...>& bindings) {
   using scope = select_scope<Key, Select, Bindings...>;
   if constexpr (scope::unbound != 0) {
     return mistake_at<Key, scope::unbound,
-                      unknown_table(scope::bound_names, tree_for<Key>[scope::unbound].name)>{};
+                      unknown_table(scope::bound_names, tree_for<Key>[scope::unbound].name)>();
   } else {
     const auto joined =
         from<scope, 1>(sealed(at<scope::binding_of(scope::table_node(0))>(bindings).rows), bindings);
@@ -365,7 +365,7 @@ auto united(const Rows& rows, const Bindings& bindings, std::index_sequence<Sele
   if constexpr (any_mistaken<Rows, other>) {
     return first_mistake<Rows, other>();
   } else if constexpr (width<Rows> != width<other>) {
-    return mistake_at<Key, Select, unequal_widths(width<Rows>, width<other>)>{};
+    return mistake_at<Key, Select, unequal_widths(width<Rows>, width<other>)>();
   } else {
     const auto renamed = pipeline_of(
         with_all_rows(project_plan<other, named_like<Rows>>{lower_select<Key, Select>(bindings)}), "union");
