@@ -12,6 +12,8 @@ function(add_benchmark name)
 endfunction()
 
 add_benchmark(tutorial tutorial.cpp)
+add_benchmark(db_benchmark db_benchmark.cpp)
+add_benchmark(tpch tpch.cpp)
 add_benchmark(lake lake.cpp)
 add_benchmark(streams streams.cpp)
 add_benchmark(predict predict.cpp)

@@ -8,6 +8,8 @@ import subprocess
 SUITES = {
     "tutorial": "tutorial",
     "nodes": "node_race",
+    "db_benchmark": "db_benchmark",
+    "tpch": "tpch",
     "lake": "lake",
     "predict": "predict",
     "streams": None,

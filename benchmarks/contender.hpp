@@ -36,9 +36,10 @@ class lazy {
 template <class R>
 struct dataset {
   explicit dataset(const std::filesystem::path& path)
-      : columns([path] { return to_table<R>(input(parquet_file<R>(path))); }),
+      : file(path), columns([path] { return to_table<R>(input(parquet_file<R>(path))); }),
         structs([this] { return std::vector<R>((*columns).begin(), (*columns).end()); }) {}
 
+  std::filesystem::path file;
   lazy<table<R>> columns;
   lazy<std::vector<R>> structs;
 };

@@ -1,7 +1,5 @@
 """Each node and family of functions beside the peers, on a small input and a large one."""
 
-from dataclasses import replace
-
 from benchmarks.node_queries import QUERIES, Data
 from benchmarks.peers import Peers, Query
 from benchmarks.race import PROGRAMS, Settings, contender, milliseconds, race
@@ -10,8 +8,7 @@ SOURCES = ("table", "vector")
 
 
 def for_size(query: Query, size: int) -> Query:
-    """DataFusion 44 takes quadratic time to join on keys with nulls: minutes, on the large input."""
-    return replace(query, datafusion=False) if size > 100_000 and "Key = Code" in query.sql else query
+    return query.without_datafusion() if size > 100_000 and "Key = Code" in query.sql else query
 
 
 def main(settings: Settings) -> None:

@@ -1,7 +1,7 @@
 """The engines that we measure against, each set up the fastest way that we know."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +27,10 @@ class Query:
     polars: Callable[[Frames], pl.LazyFrame] | None
     datafusion: bool = True
     ordered: bool = False
+
+    def without_datafusion(self) -> "Query":
+        """DataFusion 44 takes quadratic time to join on keys with nulls: minutes, on a large input."""
+        return replace(self, datafusion=False)
 
 
 class Peers:
@@ -56,6 +60,16 @@ class Peers:
         shares = [batches[i :: self.threads] for i in range(min(self.threads, len(batches)))]
         if shares:
             self.datafusion.register_record_batches(name, shares)
+
+    def make_categories(self, groups: list[list[str]]) -> None:
+        """Codes each group of text columns with one dictionary, as db-benchmark's own scripts do."""
+        for number, names in enumerate(groups):
+            places = [(t, name) for t, frame in self.frames.items() for name in names if name in frame.collect_schema()]
+            values = " UNION ".join(f"SELECT DISTINCT {name} FROM {t} WHERE {name} NOT NULL" for t, name in places)
+            self.duckdb.execute(f"CREATE TYPE category{number} AS ENUM ({values})")
+            for table, name in places:
+                self.duckdb.execute(f"ALTER TABLE {table} ALTER {name} TYPE category{number}")
+                self.frames[table] = self.frames[table].cast({name: pl.Categorical}).collect().rechunk().lazy()
 
     def _open_parquet(self, name: str, path: Path) -> None:
         self.duckdb.read_parquet(str(path)).create_view(name)

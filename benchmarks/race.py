@@ -67,13 +67,14 @@ def uniform(stream: str) -> str:
     return f"((hash('{stream}' || i) >> 11) / 9007199254740992)"
 
 
-def generate(name: str, tables: dict[str, str], csv_options: str | None = None) -> Path:
+def generate(name: str, tables: dict[str, str], csv_options: str | None = None, setup: str = "") -> Path:
     """Writes each query's rows with DuckDB's default settings, unless the folder has just those already."""
     folder = BUILD / "data" / name
     recipe = folder / "recipe.txt"
     if not recipe.exists() or recipe.read_text() != repr((tables, csv_options)):
         folder.mkdir(parents=True, exist_ok=True)
         with duckdb.connect() as database:
+            database.execute(f"SET enable_progress_bar = false; {setup}")
             for table, sql in tables.items():
                 database.execute(f"COPY ({sql}) TO ?", [f"{folder / table}.parquet"])
                 if csv_options is not None:
@@ -139,13 +140,19 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.3g}" if seconds < 0.1 else f"{seconds * 1000:.0f}"
 
 
-def print_header(subject: str) -> None:
-    print(f"\n| {subject} | from | Millrace, ms | {' | '.join(ENGINES)} | ratio |\n|---|---|{'--:|' * 5}", flush=True)
+class Tally:
+    """Prints a Markdown row for each result. A ratio is the fastest peer's time over ours."""
 
+    def __init__(self, subject: str) -> None:
+        self.ratios: dict[str, list[float]] = {}
+        print(f"\n| {subject} | from | Millrace, ms | {' | '.join(ENGINES)} | ratio |\n|---|---|{'--:|' * 5}")
 
-def print_rows(label: str, sources: Sequence[str], seconds: dict[str, float]) -> None:
-    """A row for each source. The ratio is the fastest peer's time over ours."""
-    fastest = min(seconds[engine] for engine in ENGINES if engine in seconds)
-    for source in sources:
-        times = " | ".join(milliseconds(seconds[name]) if name in seconds else "-" for name in (source, *ENGINES))
-        print(f"| {label} | {source} | {times} | {fastest / seconds[source]:.1f}x |", flush=True)
+    def add(self, label: str, source: str, ours: float, seconds: dict[str, float]) -> None:
+        ratio = min(seconds[engine] for engine in ENGINES if engine in seconds) / ours
+        self.ratios.setdefault(source, []).append(ratio)
+        times = " | ".join(milliseconds(seconds[name]) if name in seconds else "-" for name in ENGINES)
+        print(f"| {label} | {source} | {milliseconds(ours)} | {times} | {ratio:.1f}x |", flush=True)
+
+    def print_means(self) -> None:
+        for source, ratios in self.ratios.items():
+            print(f"| geometric mean | {source} | | | | | {statistics.geometric_mean(ratios):.1f}x |")

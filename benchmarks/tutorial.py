@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.peers import Peers, Query, Storage
-from benchmarks.race import PROGRAMS, Settings, contender, generate, print_header, print_rows, race, uniform
+from benchmarks.race import PROGRAMS, Settings, Tally, contender, generate, race, uniform
 
 INDUSTRIES = """Agriculture Apparel Banking Biotechnology Chemicals Communications Construction Consulting Education
 Energy Finance Government Healthcare Hospitality Insurance Manufacturing Media Retail Technology Telecommunications"""
@@ -77,7 +77,7 @@ def make_data(shape: Shape, rows: int) -> Path:
 
 def main(settings: Settings) -> None:
     storages: dict[Storage, list[str]] = {"memory": ["table", "sql", "vector"], "parquet": ["parquet"], "csv": ["csv"]}
-    print_header("shape")
+    tally = Tally("shape")
     for shape in SHAPES:
         for storage, ours in storages.items():
             sources = [source for source in ours if settings.wants(shape.name, source)]
@@ -86,4 +86,6 @@ def main(settings: Settings) -> None:
             folder = make_data(shape, settings.rows)
             peers = Peers(folder, storage, settings.threads)
             with contender(PROGRAMS / "bench_tutorial", folder, settings.threads) as us:
-                print_rows(shape.name, sources, race(us, sources, peers, LARGE_SALES, settings.rounds))
+                seconds = race(us, sources, peers, LARGE_SALES, settings.rounds)
+            for source in sources:
+                tally.add(shape.name, source, seconds[source], seconds)
