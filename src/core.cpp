@@ -1,5 +1,6 @@
 // The untyped part of the core, for the millrace::compiled target.
 
+#include <millrace/exec/impl/key_coder.ipp>
 #include <millrace/exec/impl/partitions.ipp>
 #include <millrace/exec/impl/row_index.ipp>
 #include <millrace/exec/impl/row_store.ipp>
@@ -12,6 +13,7 @@
 #include <millrace/expr/impl/statistics.ipp>
 #include <millrace/expr/impl/text_edit.ipp>
 #include <millrace/expr/impl/text_search.ipp>
+#include <millrace/nodes/impl/batching.ipp>
 #include <millrace/nodes/impl/plan_handle.ipp>
 #include <millrace/nodes/impl/report.ipp>
 #include <millrace/nodes/impl/run_state.ipp>

@@ -8,6 +8,8 @@ namespace millrace::detail {
 template class group_table<tuple<>>;
 template class group_table<tuple<text>>;
 template class group_table<tuple<maybe<text>>>;
+template class group_table<tuple<pooled_text>>;
+template class group_table<tuple<maybe<pooled_text>>>;
 template class group_table<tuple<std::int32_t>>;
 template class group_table<tuple<std::int64_t>>;
 template class join_table<tuple<text>>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/exec/key_bitmap.hpp>
 #include <millrace/exec/key_memo.hpp>
 #include <millrace/exec/row_index.hpp>
 
@@ -28,8 +29,19 @@ class join_table {
   join_table(std::size_t threads, std::size_t columns, std::size_t row_size);
   ~join_table();
 
-  /// Call once all rows are added.
-  void build(scheduler& threads);
+  /// What a row of this key is stored with. An integer's hash waits until it proves to be needed.
+  static std::uint64_t hash_for(const Key& key) { return row_index::keyed(is_one_integer<Key> ? 0 : hash_key(key)); }
+
+  /// Call once all rows are added. With `only_presence`, it may be unable to say which row a key finds.
+  void build(scheduler& threads, bool only_presence = false);
+
+  /// A test that every key must pass before it is probed. It turns keys away at least if `is_selective`.
+  auto gate(bool is_selective) const {
+    return [test = is_selective || is_bitmap_alone_ ? bitmap_.test() : key_bitmap::tester{}]([[maybe_unused]] const Key& key) {
+      if constexpr (is_one_integer<Key>) return test.passes(static_cast<std::uint64_t>(at<0>(key)));
+      return true;
+    };
+  }
 
   /// Returns how many keys it found. `pooled`: any text in them is.
   std::size_t probe(const key_batch<Key>& sought, key_memo<Key>& memo, bool pooled, arena& scratch) const;
@@ -44,10 +56,12 @@ class join_table {
  private:
   std::size_t probe_in_stages(key_batch<Key> sought, std::uint64_t* hashes) const;
   row_id find(const Key& key) const;
-  bool build_direct();
+  bool build_by_value(scheduler& threads, bool only_presence);
   std::size_t probe_direct(key_batch<Key> sought) const;
 
   std::uint64_t lowest_ = 0;  // of the keys, if they are indexed directly
+  key_bitmap bitmap_;
+  bool is_bitmap_alone_ = false;
 };
 
 template <class Key>
@@ -58,9 +72,9 @@ template <class Key>
 join_table<Key>::~join_table() = default;
 
 template <class Key>
-void join_table<Key>::build(scheduler& threads) {
+void join_table<Key>::build(scheduler& threads, bool only_presence) {
   rows.seal();
-  if (build_direct()) return;
+  if (build_by_value(threads, only_presence)) return;
   index.build(rows, threads, [&](row_id a, row_id b) {
     Key other;
     key_of(b).get(other);
@@ -73,6 +87,10 @@ template <class Key>
                                                                    key_memo<Key>& memo, bool pooled,
                                                                    arena& scratch) const {
   if (rows.size() == 0) return 0;
+  if (is_bitmap_alone_) {
+ std::fill_n(sought.found, sought.count, 0);
+ return sought.count;
+ }
   if (!index.direct().empty()) return probe_direct(sought);
   if constexpr (is_memorable<Key>) {
     if (memo.is_active()) {
@@ -95,24 +113,58 @@ template <class Key>
   return probe_in_stages(sought, scratch.array<std::uint64_t>(sought.count));
 }
 
+/// For one integer: a bitmap, an array, or both, if its range is narrow enough. False if it needs a directory.
 template <class Key>
-bool join_table<Key>::build_direct() {
+bool join_table<Key>::build_by_value([[maybe_unused]] scheduler& threads, [[maybe_unused]] bool only_presence) {
   if constexpr (is_one_integer<Key>) {
-    const auto number = [&](row_id id) { return at<0>(key_of(id).parts).get(); };
-    auto low = std::numeric_limits<decltype(number(0))>::max();
-    auto high = std::numeric_limits<decltype(low)>::min();
-    rows.for_each_id([&](row_id id) {
-      if (rows.segments()[id / batch_rows].hashes[id % batch_rows] == row_index::unkeyed) return;
-      low = std::min(low, number(id));
-      high = std::max(high, number(id));
+    using number = decltype(at<0>(key_of(0).parts).get());
+    // `with_segment(lane, each_row)` may call `each_row(visit)` for the segment's keys and hashes.
+    const auto for_each_keyed = [&](const auto& with_segment) {
+      threads.scan_rows(rows.segments().size(), [&](std::size_t s, std::size_t /*one*/, lane& here) {
+        const row_store::segment segment = rows.segments()[s];
+        with_segment(here, [&, size = rows.row_size()](const auto& visit) {
+          for (std::size_t i = 0; i < segment.size; ++i) {
+            if (segment.hashes[i] != row_index::unkeyed)
+              visit(load<number>(static_cast<const std::byte*>(segment.rows) + i * size), segment.hashes[i]);
+          }
+        });
+      }, 1, 64);
+    };
+    struct bounds {
+      number low = std::numeric_limits<number>::max();
+      number high = std::numeric_limits<number>::min();
+
+      void cover(const bounds& other) { *this = {std::min(low, other.low), std::max(high, other.high)}; }
+    };
+    const per_thread<bounds> seen(threads.threads());
+    for_each_keyed([&](lane& here, const auto& each_row) {
+      bounds mine;
+      each_row([&](number key, std::uint64_t) { mine.cover({key, key}); });
+      seen[here].cover(mine);
     });
-    lowest_ = static_cast<std::uint64_t>(low);
-    const std::uint64_t span = static_cast<std::uint64_t>(high) - lowest_;
-    if (low > high || span >= 8 * rows.size() + 1024) return false;
-    index.build_direct(rows, span + 1,
-                       [&](row_id id) { return static_cast<std::uint64_t>(number(id)) - lowest_; });
+    for (std::size_t thread = 1; thread < seen.size(); ++thread) seen[0].cover(seen[thread]);
+    lowest_ = static_cast<std::uint64_t>(seen[0].low);
+    const std::uint64_t span = seen[0].low > seen[0].high ? ~std::uint64_t{0} : static_cast<std::uint64_t>(seen[0].high) - lowest_;
+
+    const bool is_direct = span < 8 * rows.size() + 1024;
+    // Beyond the cache a bitmap saves nothing, and where most keys are present it turns few away.
+    const bool has_bitmap = span < std::min<std::uint64_t>(1 << 26, 1024 * rows.size())
+                            && (only_presence || !is_direct || span > 2 * rows.size());
+    if (has_bitmap) bitmap_.cover(lowest_, span + 1);
+    is_bitmap_alone_ = has_bitmap && only_presence;
+    for_each_keyed([&, lowest = lowest_](lane& here, const auto& each_row) {
+      auto* places = here.scratch.array<std::uint64_t>(batch_rows);
+      std::size_t count = 0;
+      each_row([&](number key, std::uint64_t& hash) {
+        const std::uint64_t place = places[count++] = static_cast<std::uint64_t>(key) - lowest;
+        if (!is_bitmap_alone_) hash = is_direct ? place + 1 : row_index::keyed(hash_key(Key(key)));
+      });
+      if (has_bitmap) bitmap_.add({places, count});
+    });
+    if (is_direct && !is_bitmap_alone_) index.build_direct(rows, span + 1, threads);
+    return is_direct || is_bitmap_alone_;
   }
-  return is_one_integer<Key>;
+  return false;
 }
 
 template <class Key>

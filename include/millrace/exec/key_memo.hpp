@@ -79,7 +79,7 @@ class key_memo {
       return reinterpret_cast<std::uintptr_t>(value.data());
     } else {
       std::uint64_t word = 0;
-      std::memcpy(&word, &value, sizeof value);
+      std::memcpy(&word, static_cast<const void*>(&value), sizeof value);
       return word;
     }
   }

@@ -3,6 +3,7 @@
 // Hashing, equality and order of values. 0.0 equals -0.0; NaN equals NaN and is greater than any number.
 
 #include <millrace/record/format.hpp>
+#include <millrace/record/text_pool.hpp>
 #include <millrace/record/tuple.hpp>
 #include <millrace/record/value.hpp>
 
@@ -25,6 +26,8 @@ template <class A, class B>
 constexpr bool equal_values(const A& a, const B& b) {
   if constexpr (textual<A>) {
     return same_text(a, b);
+  } else if constexpr (std::same_as<A, pooled_text>) {
+    return a.word() == b.word() || same_text(a.view(), b.view());
   } else if constexpr (std::floating_point<A>) {
     return (a == b) | ((a != a) & (b != b));
   } else if constexpr (integer<A> && integer<B>) {
@@ -56,6 +59,8 @@ std::uint64_t hash_value(const T& value, std::uint64_t seed) {
     return value.valid ? hash_value(value.value, seed) : ~seed * 0xd6e8feb86659fd93;
   } else if constexpr (textual<T>) {
     return hash_text(value, seed);
+  } else if constexpr (std::same_as<T, pooled_text>) {
+    return hash_text(value.view(), seed);
   } else if constexpr (std::floating_point<T>) {
     return hash_word(value == value ? std::bit_cast<std::uint64_t>(static_cast<double>(value) + 0.0) : 1,
                      seed);
@@ -142,9 +147,33 @@ struct stored_part<text> {
   }
 };
 
-template <class T>
-struct stored_part<maybe<T>> {
-  stored_part<T> part;
+template <>
+struct stored_part<pooled_text> {
+  pooled_text value;
+
+  void set(pooled_text from, arena& /*memory*/) { value = from; }
+  pooled_text get() const { return value; }
+  void prefetch() const { __builtin_prefetch(value.view().data()); }
+  bool equals(pooled_text other) const { return equal_values(value, other); }
+};
+
+/// A key that is nothing but pooled text has room for a copy, which spares each comparison a cache miss.
+struct lone_text {
+  pooled_text value;
+  stored_part<text> copy;
+
+  void set(pooled_text from, arena& memory) {
+    value = from;
+    copy.set(from.view(), memory);
+  }
+  pooled_text get() const { return value; }
+  void prefetch() const { copy.prefetch(); }
+  bool equals(pooled_text other) const { return copy.equals(other.view()); }
+};
+
+template <class T, class Part>
+struct nullable_part {
+  Part part;
   bool valid;
 
   void set(const maybe<T>& from, arena& memory) {
@@ -159,13 +188,29 @@ struct stored_part<maybe<T>> {
   }
 };
 
+template <class T, std::size_t Parts>
+auto part_for() {
+  using part = std::conditional_t<Parts == 1 && std::same_as<plain_t<T>, pooled_text>, lone_text, stored_part<plain_t<T>>>;
+  return std::conditional_t<is_maybe<T>, nullable_part<plain_t<T>, part>, part>{};
+}
+
+template <class... T>
+bool equal_keys(const tuple<T...>& a, const tuple<T...>& b) {
+  bool same = true;
+  for_each_index<sizeof...(T)>([&](auto k) {
+    same = same && is_valid(at<k>(a)) == is_valid(at<k>(b))
+           && (!is_valid(at<k>(a)) || equal_values(plain(at<k>(a)), plain(at<k>(b))));
+  });
+  return same;
+}
+
 template <class Key, class Indices = std::make_index_sequence<Key::size_>>
 struct stored_key;
 
 template <class... T, std::size_t... I>
 struct stored_key<tuple<T...>, std::index_sequence<I...>> {
   using key = tuple<T...>;
-  [[no_unique_address]] tuple<stored_part<T>...> parts;
+  [[no_unique_address]] tuple<decltype(part_for<T, sizeof...(T)>())...> parts;
 
   void set([[maybe_unused]] const key& from, [[maybe_unused]] arena& memory) {
     (at<I>(parts).set(at<I>(from), memory), ...);

@@ -14,8 +14,8 @@ class row_index {
 
   void build(const row_store& rows, scheduler& threads, function_ref<bool(row_id, row_id)> same_key);
 
-  /// For integer keys that fill much of their range, a key's `place` in it serves as its hash.
-  void build_direct(const row_store& rows, std::size_t range, function_ref<std::size_t(row_id)> place);
+  /// For integer keys that fill much of their range, the rows' hashes are their places in it, plus one.
+  void build_direct(const row_store& rows, std::size_t range, scheduler& threads);
 
   /// Empty unless built so. The last entry is no_row, for any key out of range.
   std::span<const row_id> direct() const { return direct_; }

@@ -21,13 +21,13 @@ struct packed {
 template <class T>
   requires std::same_as<plain_t<T>, text>
 struct packed<T> {
-  pooled_text value;  // the default stands for null
+  pooled_text value;
 
   template <bool Pooled>
   void set(const T& from, value_heap& heap, std::size_t column) {
-    value = is_valid(from) ? heap.keep_text<Pooled>(plain(from), column) : pooled_text{};
+    value = plain(heap.keep<Pooled>(from, column));
   }
-  T get() const { return with_validity<T>(value.view(), value.header != pooled_text::no_bytes); }
+  T get() const { return with_validity<T>(value.view(), !value.is_null()); }
 };
 
 /// Rows that threads gather batch by batch and never move. Once sealed, ids follow input order:
@@ -43,11 +43,11 @@ class row_store {
 
   /// One thread's share.
   struct share {
-    explicit share(std::size_t columns) : heap(columns) {}
+    explicit share(std::size_t columns) : heap(std::make_shared<value_heap>(columns)) {}
 
     arena rows;
     arena hashes;
-    value_heap heap;
+    std::shared_ptr<value_heap> heap;
     plain_vector<segment> segments;
   };
 
@@ -57,7 +57,9 @@ class row_store {
   /// Room for up to `most` rows, and their hashes if `hashed`. close() keeps the first `size`.
   segment open(std::size_t most, bool hashed, const lane& here);
   void close(const segment& filled, const lane& here);
-  value_heap& heap(const lane& here) const { return shares_[here]->heap; }
+  value_heap& heap(const lane& here) const { return *shares_[here]->heap; }
+  /// The text that it has copied.
+  std::vector<loan> loans() const;
   void seal();
 
   std::size_t size() const { return size_; }

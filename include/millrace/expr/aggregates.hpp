@@ -13,18 +13,22 @@ namespace detail {
 template <class Cell>
 class running_total {
  public:
-  void add(Cell cell, bool counts) { set(get() + (cell & -static_cast<Cell>(counts))); }
+  void add(Cell cell, bool counts) {
+    if (__builtin_add_overflow(low_, cell & -static_cast<Cell>(counts), &low_)) [[unlikely]]
+      wraps_ += cell < 0 ? -1 : 1;
+  }
+
   void merge(const running_total& other) { set(get() + other.get()); }
-  int128 get() const { return static_cast<int128>(uint128{high_} << 64 | low_); }
+  int128 get() const { return int128{wraps_} * (int128{1} << 64) + low_; }
+
   void set(int128 total) {
-    low_ = static_cast<std::uint64_t>(total);
-    high_ = static_cast<std::uint64_t>(total >> 64);
+    low_ = static_cast<Cell>(total);
+    wraps_ = static_cast<std::int64_t>((total - low_) >> 64);
   }
 
  private:
-  // Two words, because an int128 would pad every group to 16 bytes.
-  std::uint64_t low_ = 0;
-  std::uint64_t high_ = 0;
+  Cell low_ = 0;
+  std::int64_t wraps_ = 0;
 };
 
 template <>

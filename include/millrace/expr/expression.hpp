@@ -9,6 +9,7 @@
 
 #include <millrace/record/column_set.hpp>
 #include <millrace/record/reflect.hpp>
+#include <millrace/record/text_pool.hpp>
 
 namespace millrace {
 
@@ -60,7 +61,7 @@ struct column_at {
 template <class Bound>
 concept bound_column = requires { Bound::index; };
 
-/// False for text whose address may come to hold other text during the run.
+/// False for text that must be copied to outlast its batch.
 template <class Schema, class Bound>
 constexpr bool is_pooled() {
   if constexpr (!std::same_as<plain_t<typename Bound::type>, text>) {
@@ -82,8 +83,6 @@ struct literal {
   using is_expression = void;
   using type = value_t<T>;
   static constexpr expression_traits traits{};
-  template <class Schema>
-  static constexpr bool pooled = true;
 
   T value;
 
@@ -97,13 +96,41 @@ struct literal {
   }
 };
 
+template <>
+struct literal<std::string> {
+  using is_expression = void;
+  using type = text;
+  static constexpr expression_traits traits{};
+  template <class Schema>
+  static constexpr bool pooled = true;
+
+  constant_text value;
+
+  explicit literal(std::string_view given) : value(given) {}
+
+  template <class Schema>
+  literal bind() const {
+    return *this;
+  }
+
+  template <class Context>
+  void prime(Context& context) const {
+    context.run().borrow(value.lent());
+  }
+
+  template <class Row>
+  text operator()(const Row& /*row*/) const {
+    return value.view();
+  }
+};
+
 /// An expression as it is, and any other value as a literal that owns it.
 template <class T>
 constexpr auto to_expression(const T& value) {
   if constexpr (expression<T>) {
     return value;
   } else if constexpr (std::convertible_to<const T&, std::string_view>) {
-    return literal<std::string>{std::string(value)};
+    return literal<std::string>(value);
   } else if constexpr (std::convertible_to<const T&, date> && !std::same_as<T, date>) {
     return literal<date>{value};  // 2025y / 1 / 31
   } else if constexpr (std::convertible_to<const T&, datetime> && !std::same_as<T, date>) {

@@ -19,6 +19,11 @@ class value_map {
   static constexpr std::string_view name = "map_values";
   static constexpr bool picks_text = true;
   value_map(const std::vector<value_group>& groups, std::optional<std::string> otherwise);
+  template <class Context>
+  void prime(Context& context) const {
+    context.run().borrow({entries_});
+  }
+
   text operator()(text value) const noexcept;
 
   std::uint64_t digest = 0;  // of its arguments, for a stream's definition

@@ -35,10 +35,10 @@ constexpr column column_for() {
   using bound = typename Selected::bound_type;
   if constexpr (std::same_as<typename Selected::name_type, unnamed> && bound_column<bound>) {
     column kept = Schema::columns[bound::index];
-    kept.equated = kept.pooled = false;
+    kept.equated = false;
     return kept;
   } else {
-    return {Selected::name_type::name, type_of<typename bound::type>, Schema::origin};
+    return {Selected::name_type::name, type_of<typename bound::type>, Schema::origin, false, is_pooled<Schema, bound>()};
   }
 }
 
@@ -67,11 +67,12 @@ struct group_plan<In, tuple<Keys...>, tuple<Aggregates...>> {
 
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
-    constexpr bool pooled = (is_pooled<In, typename Keys::bound_type>() && ...);
+    const auto held = unpack(keys, []<class... Each>(const Each&... each) {
+ return tuple_of(group_key<Each, is_pooled<In, Each>()>{each}...); });
     using used =
         aggregate_set<tuple<Aggregates...>, indices_of<Needed.slice(sizeof...(Keys), columns.size())>>;
     auto& sink =
-        step.run().make<grouping_sink<bound_keys, pooled, used, Next>>(step, next, keys, used{aggregates});
+        step.run().make<grouping_sink<std::remove_const_t<decltype(held)>, used, Next>>(step, next, held, used{aggregates});
     return input.template attach<key_traits.reads | used::traits.reads>(step, sink);
   }
 };

@@ -20,6 +20,11 @@ constexpr data_type appended_type(data_type a, data_type b) {
   return common.is_floating() && !(widens(a, common) && widens(b, common)) ? data_type{} : common;
 }
 
+template <class Schema>
+inline constexpr auto pooled_columns = []<std::size_t... I>(std::index_sequence<I...>) {
+  return std::array{is_pooled_at<Schema, I>...};
+}(every_index<Schema>{});
+
 /// Which column of each input is which column of the result; no_column where an input lacks it.
 template <class First, class Second>
 struct paired_columns {
@@ -59,7 +64,7 @@ struct paired_columns {
       const bool nullable = first == no_column || second == no_column || a.type.nullable || b.type.nullable;
       result[i] = {a.name,      appended_type(a.type, b.type).or_null(nullable),
                    a.qualifier, a.equated && b.equated,
-                   false,       a.side};
+                   (first == no_column || pooled_columns<First>[first]) && (second == no_column || pooled_columns<Second>[second]), a.side};
     }
     return result;
   }();
@@ -116,6 +121,14 @@ struct appended_flow {
       return step.guard([&] { return convert<value_at<Pairs, I>>(base.template get<source>(at)); });
     }
   }
+  template <std::size_t I, std::size_t Source = Pairs::all.pairs[I].sources[Input]>
+    requires(Source != no_column) && shares_cells<Base, Source>
+            && std::same_as<plain_t<value_at<Pairs, I>>,
+                            plain_t<decltype(std::declval<Base>().template get<Source>(position{}))>>
+  const column_view& shared_cells() const {
+    return base.template shared_cells<Source>();
+  }
+
   template <class F>
   void for_each(F visit) const {
     base.for_each(visit);

@@ -36,30 +36,72 @@ batch to_batch(const Flow& flow, arena& scratch, ValueOf value_of) {
   return {fill_columns<width<Schema>>(flow, rooms, value_of), {views, width<Schema>}};
 }
 
-/// Fills a store with the columns of `Schema`. Each thread writes its rows where they will stay.
-/// `Values::get(column, flow, position, heap)` gives each value, kept in the heap.
-template <class Schema, class Values>
-struct store_sink {
-  store_sink(node& owner, column_store& target)
-      : step(owner), store(target), writers(owner.run().thread_count()) {}
-
-  node& step;
-  column_store& store;
-  std::vector<std::shared_ptr<column_writer>> writers;
+/// Each thread writes its rows where they will stay.
+class store_filler {
+ public:
+  /// `borrowed_text` are the columns whose text is not copied.
+  store_filler(node& owner, column_store& target, std::span<const cell_layout> layout, const column_set& borrowed_text);
+  ~store_filler();
 
   void start() {}
-  void finish() { store.adopt(writers); }
+  /// Rows that would keep far more than their own size alive are copied after all.
+  void finish();
+
+ protected:
+  column_writer& writer_of(const lane& here) { return writer_in(writers_[here.thread], layout_); }
+
+  node& step_;
+
+ private:
+  column_store& store_;
+  std::span<const cell_layout> layout_;
+  const column_set& borrowed_text_;
+  std::vector<std::shared_ptr<column_writer>> writers_;
+};
+
+/// Fills a store with the columns of `Schema`. `Values` has, for each, its `source<I>` among the columns of
+/// `Values::input`, and `keep<I>(value, heap)`.
+template <class Schema, class Values>
+class store_sink : public store_filler {
+ public:
+  store_sink(node& owner, column_store& target) : store_filler(owner, target, stored_layout_of<Schema>, borrowed_text) {}
 
   template <class Flow>
   void push(const Flow& flow, lane& here) {
-    step.guard([&] {
-      column_writer& mine = writer_in(writers[here.thread], layout_of<Schema>);
-      const auto value_of = [&heap = mine.heap](auto column, const Flow& rows, const position_t<Flow>& at) {
-        return Values::get(column, rows, at, heap);
+    step_.guard([&] { add(flow, writer_of(here), here.sequence, every_index<Schema>{}); });
+  }
+
+ private:
+  template <std::size_t I>
+  static constexpr std::size_t source = Values::template source<I>;
+
+  template <std::size_t I>
+  static constexpr bool is_unchanged =
+      std::same_as<plain_t<value_at<Schema, I>>, plain_t<value_at<typename Values::input, source<I>>>>
+      && !type_of<value_at<Schema, I>>.is(kind::other) && is_pooled_at<typename Values::input, source<I>>;
+
+  static constexpr column_set borrowed_text = []<std::size_t... I>(std::index_sequence<I...>) {
+    column_set columns;
+    ((is_unchanged<I> && textual<plain_t<value_at<Schema, I>>> ? columns.add(I) : void()), ...);
+    return columns;
+  }(every_index<Schema>{});
+
+  template <class Flow, std::size_t... I>
+  static void add(const Flow& flow, column_writer& to, std::size_t sequence, std::index_sequence<I...> /*columns*/) {
+    if constexpr (((shares_cells<Flow, source<I>> && is_unchanged<I>) && ...)) {
+      const column_view views[] = {flow.template shared_cells<source<I>>()...};
+      to.share({flow.capacity(), views}, sequence);
+    } else {
+      const auto value_of = [&heap = to.heap](auto column, const Flow& rows, const position_t<Flow>& at) {
+        return Values::template keep<column>(rows.template get<source<column>>(at), heap);
       };
-      mine.commit(fill_columns<width<Schema>>(flow, mine.reserve(flow.capacity()), value_of), here.sequence);
-    });
+      to.commit(fill_columns<width<Schema>>(flow, to.reserve(flow.capacity()), value_of), sequence);
+    }
   }
 };
 
 }  // namespace millrace::detail
+
+#ifndef MILLRACE_COMPILED
+#include <millrace/nodes/impl/batching.ipp>
+#endif

@@ -8,17 +8,21 @@ namespace detail {
 
 template <class Schema>
 struct own_values {
-  template <std::size_t I, class Flow>
-  static auto get(std::integral_constant<std::size_t, I> /*column*/, const Flow& flow,
-                  const position_t<Flow>& at, value_heap& heap) {
-    return heap.keep<is_pooled_at<Schema, I>>(flow.template get<I>(at), I);
+  using input = Schema;
+
+  template <std::size_t I>
+  static constexpr std::size_t source = I;
+
+  template <std::size_t I, class T>
+  static auto keep(const T& value, value_heap& heap) {
+    return heap.keep<is_pooled_at<Schema, I>>(value, I);
   }
 };
 
 template <class Rows>
 struct cache_source {
   struct contents {
-    column_store store{layout_of<Rows>};
+    column_store store{stored_layout_of<Rows>};
     bool filled = false;
   };
 

@@ -33,26 +33,22 @@ struct vector_sink {
   }
 };
 
-/// A value as a table's `Field` holds it.
-template <class Field, bool Pooled, class T>
-value_t<Field> kept_as(const T& value, value_heap& heap, std::size_t column) {
-  if constexpr (any_list<plain_t<T>>) {
-    Field& field = heap.memory.make<Field>();
-    assign(field, value);
-    return to_value(field);
-  } else {
-    return heap.keep<Pooled>(convert<value_t<Field>>(value), column);
-  }
-}
-
 template <class Schema, class Out>
 struct field_values {
-  template <std::size_t Field, class Flow>
-  static auto get(std::integral_constant<std::size_t, Field> /*field*/, const Flow& flow,
-                  const position_t<Flow>& at, value_heap& heap) {
-    constexpr std::size_t source = field_source<Schema, Out, Field>.index;
-    return kept_as<field_t<Out, Field>, is_pooled_at<Schema, source>>(flow.template get<source>(at), heap,
-                                                                      Field);
+  using input = Schema;
+
+  template <std::size_t I>
+  static constexpr std::size_t source = field_source<Schema, Out, I>.index;
+
+  template <std::size_t I, class T>
+  static auto keep(const T& value, value_heap& heap) {
+    if constexpr (any_list<plain_t<T>>) {
+      auto& field = heap.memory.make<field_t<Out, I>>();
+      assign(field, value);
+      return to_value(field);
+    } else {
+      return heap.keep<is_pooled_at<Schema, source<I>>>(convert<value_t<field_t<Out, I>>>(value), I);
+    }
   }
 };
 

@@ -7,6 +7,30 @@
 namespace millrace {
 namespace detail {
 
+/// Calls `visit` for each of the parts that && joins.
+template <class Condition, class Visit>
+void for_each_conjunct(const Condition& condition, const Visit& visit) {
+  visit(condition);
+}
+
+template <class A, class B, class Visit>
+void for_each_conjunct(const bound_application<connective<false>, A, B>& both, const Visit& visit) {
+  for_each_conjunct(at<0>(both.operands), visit);
+  for_each_conjunct(at<1>(both.operands), visit);
+}
+
+/// Comparing text branches on its length, so it waits until the other parts of a condition have had their say.
+template <class Condition>
+inline constexpr bool compares_text = textual<plain_t<typename Condition::type>>;
+template <class Function, class... Operands>
+inline constexpr bool compares_text<bound_application<Function, Operands...>> = (compares_text<Operands> || ...);
+
+template <class Condition>
+inline constexpr bool has_plain_conjunct = !compares_text<Condition>;
+template <class A, class B>
+inline constexpr bool has_plain_conjunct<bound_application<connective<false>, A, B>> =
+    has_plain_conjunct<A> || has_plain_conjunct<B>;
+
 template <class Base, class Condition>
 struct filtered_flow {
   using position = position_t<Base>;
@@ -27,16 +51,20 @@ struct filtered_flow {
     return base.record(at);
   }
 
+  template <column_set Read>
+  filtered_flow mostly_reading() const {
+    return {detail::mostly_reading<Read | Condition::traits.reads>(base), condition, where, survivors};
+  }
+
   /// While nearly all rows go one way, a branch is free and the loop stays whole. Otherwise the loop is cut:
   /// survivors are listed without a branch. Only a loop's first filter chooses, or code would double with
   /// each.
   template <class F>
   void for_each(F visit) const {
     node_counts& counts = where.step.counts(where.here);
-    const auto passes = [&](const position& at) { return is_true(where.evaluate(condition, base, at)); };
     std::size_t kept = 0;
-    if (is_dense<Base> && counts.predictable) {
-      if constexpr (is_dense<Base>) {
+    if (may_stay_whole && counts.predictable) {
+      if constexpr (may_stay_whole) {
         base.for_each([&](const position& at) {
           if (!passes(at)) return;
           ++kept;
@@ -44,15 +72,73 @@ struct filtered_flow {
         });
       }
     } else {
-      base.for_each([&](const position& at) {
+      (counts.drops_most ? detail::mostly_reading<Condition::traits.reads>(base) : base).for_each([&](const position& at) {
         survivors[kept] = at;
         kept += passes(at);
       });
+      if constexpr (defers_text) {
+        for_each_conjunct(condition, [&]<class Part>(const Part& part) {
+          if constexpr (compares_text<Part>) kept = narrow(part, kept);
+        });
+      }
       for (std::size_t i = 0; i < kept; ++i) visit(survivors[i]);
     }
     // A loop over structs waits for memory anyway, which hides some mispredictions.
-    counts.predictable = std::min(kept, capacity() - kept) < capacity() / (has_records<Base> ? 7 : 32);
+    counts.drops_most = !has_records<Base> && kept < capacity() / 32;
+    counts.predictable = !counts.drops_most && std::min(kept, capacity() - kept) < capacity() / (has_records<Base> ? 7 : 32);
     where.step.count(where.here, kept);
+  }
+
+ private:
+  static constexpr bool defers_text = !Condition::traits.guarded && compares_text<Condition> && (has_plain_conjunct<Condition> || !has_records<Base>);
+  static constexpr bool may_stay_whole = is_dense<Base> && !defers_text;
+
+  bool passes(const position& at) const {
+    if constexpr (defers_text) {
+      bool all = true;
+      for_each_conjunct(condition, [&]<class Part>(const Part& part) {
+        if constexpr (!compares_text<Part>) all &= is_true(part(where.row(base, at)));
+      });
+      return all;
+    } else {
+      return is_true(where.evaluate(condition, base, at));
+    }
+  }
+
+  /// Keeps those of the first `count` survivors that pass `part`. Text from a pool or a dictionary recurs at
+  /// one address, so a part that reads nothing else is asked once for each.
+  template <class Part>
+  std::size_t narrow(const Part& part, std::size_t count) const {
+    struct answer {
+      const char* address = nullptr;
+      std::size_t size = static_cast<std::size_t>(-2);
+      bool passes = false;
+    };
+    [[maybe_unused]] std::array<answer, 64> known;
+    std::size_t kept = 0;
+    for (const position at : std::span(survivors, count)) {
+      survivors[kept] = at;
+      if constexpr (reads_only_text<Part>()) {
+        const auto value = base.template get<members_of<Part::traits.reads>[0]>(at);
+        const char* const address = plain(value).data();
+        const std::size_t size = plain(value).size() | -std::size_t{!is_valid(value)};
+        answer& slot = known[reinterpret_cast<std::uintptr_t>(address) * 0x9e3779b97f4a7c15 >> 58];
+        if (slot.address != address || slot.size != size) slot = {address, size, is_true(part(where.row(base, at)))};
+        kept += slot.passes;
+      } else {
+        kept += is_true(part(where.row(base, at)));
+      }
+    }
+    return kept;
+  }
+
+  template <class Part>
+  static constexpr bool reads_only_text() {
+    if constexpr (Part::traits.reads.size() == 1 && !has_records<Base>) {
+      using value = decltype(std::declval<Base>().template get<members_of<Part::traits.reads>[0]>(std::declval<position>()));
+      return textual<plain_t<value>>;
+    }
+    return false;
   }
 };
 

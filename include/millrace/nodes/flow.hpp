@@ -11,6 +11,7 @@
 
 #include <millrace/expr/expression.hpp>
 #include <millrace/nodes/run_state.hpp>
+#include <millrace/record/column_store.hpp>
 #include <millrace/record/convert.hpp>
 
 namespace millrace::detail {
@@ -25,6 +26,20 @@ concept has_records = requires(const Flow& flow, position_t<Flow> at) { flow.rec
 /// A flow with no branch or buffer in its loop yet.
 template <class Flow>
 concept is_dense = requires { requires Flow::dense; };
+
+/// A flow whose column `I` is a run of a store's cells, just as they are.
+template <class Flow, std::size_t I>
+concept shares_cells = requires(const Flow& flow) { flow.template shared_cells<I>(); };
+
+/// The same rows, for a loop that drops nearly all of them after a look at the columns `Read`.
+template <column_set Read, class Flow>
+Flow mostly_reading(const Flow& flow) {
+  if constexpr (requires { flow.template mostly_reading<Read>(); }) {
+    return flow.template mostly_reading<Read>();
+  } else {
+    return flow;
+  }
+}
 
 /// How a flow holds an expression: a small one by value, so that its constants stay in registers.
 template <class Bound>
@@ -110,14 +125,18 @@ struct listed_flow {
   }
 };
 
-/// The columns `Present` of a batch. `Streamed`: the next batch follows it in memory.
-template <class Schema, column_set Present, bool Streamed = false>
+/// The columns `Present` of a batch. `Stored`: it is a store's, so the next batch follows it in memory.
+template <class Schema, column_set Present, bool Stored = false>
 struct column_flow {
   using position = std::uint32_t;
   static constexpr bool dense = true;
 
+  template <std::size_t I>
+  using held = std::conditional_t<Stored, stored_t<value_at<Schema, I>>, value_at<Schema, I>>;
+
   std::array<column_view, Present.size()> views{};
   std::size_t size;
+  std::uint64_t unhurried = 0;  // columns that few rows will read, by their place among the first 64
 
   explicit column_flow(const batch& rows) : size(rows.size) {
     std::copy_n(rows.columns.begin(), views.size(), views.begin());
@@ -131,13 +150,33 @@ struct column_flow {
   }
   template <std::size_t I>
   auto get(position at) const {
-    return view<I>().template get<value_at<Schema, I>>(at);
+    return from_stored<value_at<Schema, I>>(view<I>().template get<held<I>>(at));
   }
+  template <std::size_t I>
+  const column_view& shared_cells() const
+    requires Stored
+  {
+    return view<I>();
+  }
+
+  template <column_set Read>
+  column_flow mostly_reading() const {
+    constexpr std::uint64_t others = [] {
+      std::uint64_t places = 0;
+      for (std::size_t i = 0; i < std::min<std::size_t>(Present.size(), 64); ++i)
+        places |= std::uint64_t{!Read.has(members_of<Present>[i])} << i;
+      return places;
+    }();
+    column_flow narrowed = *this;
+    narrowed.unhurried = others;
+    return narrowed;
+  }
+
   template <class F>
   void for_each(F visit) const {
     constexpr std::size_t stride = 64;
     for (std::size_t first = 0; first < size; first += stride) {
-      if constexpr (Streamed) prefetch_rows<stride>(first + batch_rows, indices_of<Present>{});
+      if constexpr (Stored) prefetch_rows<stride>(first + batch_rows, indices_of<Present>{});
       const std::size_t last = std::min(first + stride, size);
       for (std::size_t i = first; i < last; ++i) visit(static_cast<position>(i));
     }
@@ -147,14 +186,15 @@ struct column_flow {
   /// The processor's own prefetcher loses track of a column that is read in bursts, between other loops.
   template <std::size_t Rows, std::size_t... I>
   void prefetch_rows([[maybe_unused]] std::size_t first, std::index_sequence<I...> /*columns*/) const {
-    [[maybe_unused]] const auto ask = [&](const column_view& cells, std::size_t cell_size) {
+    [[maybe_unused]] const auto ask = [&](const column_view& cells, std::size_t cell_size, std::size_t place) {
+      if (place < 64 && (unhurried >> place & 1) != 0) return;
       const std::uintptr_t start =
           reinterpret_cast<std::uintptr_t>(cells.cells) + first * cell_size;  // may be past the end
 #pragma GCC unroll 16
       for (std::size_t at = 0; at < Rows * cell_size; at += 64)
         __builtin_prefetch(std::bit_cast<const void*>(start + at));
     };
-    (ask(view<I>(), sizeof(cell_t<value_at<Schema, I>>)), ...);
+    (ask(view<I>(), sizeof(cell_t<held<I>>), std::integral_constant<std::size_t, Present.rank(I)>{}), ...);
   }
 };
 

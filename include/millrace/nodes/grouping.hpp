@@ -44,7 +44,7 @@ struct aggregate_set<tuple<All...>, std::index_sequence<Used...>> {
 };
 
 /// Finished groups: their keys, then their aggregates.
-template <class Group, std::size_t KeyCount, class Aggregates>
+template <class Group, class Aggregates, class... Keys>
 struct group_flow {
   using position = Group*;
   static constexpr bool dense = true;
@@ -56,10 +56,10 @@ struct group_flow {
   std::size_t capacity() const { return size; }
   template <std::size_t I>
   auto get(position group) const {
-    if constexpr (I < KeyCount) {
-      return at<I>(group->by.parts).get();
+    if constexpr (I < sizeof...(Keys)) {
+      return from_stored<type_at<I, Keys...>>(at<I>(group->by.parts).get());
     } else {
-      return step.guard([&] { return at<Aggregates::template place<I - KeyCount>>(group->state).result(); });
+      return step.guard([&] { return at<Aggregates::template place<I - sizeof...(Keys)>>(group->state).result(); });
     }
   }
   template <class F>
@@ -68,13 +68,31 @@ struct group_flow {
   }
 };
 
-/// `Pooled`: any text in the keys is.
-template <class Keys, bool Pooled, class Aggregates, class Next>
+/// A key as a group table takes it: pooled text is one word.
+template <class Bound, bool Pooled>
+struct group_key {
+  using type = typename Bound::type;
+  using held = std::conditional_t<Pooled, stored_t<type>, type>;
+
+  Bound bound;
+
+  void prime(node& step) { detail::prime(bound, step); }
+
+  static held hold(const type& value) {
+    if constexpr (Pooled) {
+      return to_stored(value);
+    } else {
+      return value;
+    }
+  }
+};
+
+template <class Keys, class Aggregates, class Next>
 class grouping_sink;
 
-template <class... Keys, bool Pooled, class Aggregates, class Next>
-class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
-  using key = tuple<typename Keys::type...>;
+template <class... Keys, class Aggregates, class Next>
+class grouping_sink<tuple<Keys...>, Aggregates, Next> {
+  using key = tuple<typename Keys::held...>;
   using table = group_table<key>;
   struct group {
     stored_key<key> by;
@@ -109,20 +127,7 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
             [&](const position_t<Flow>& at) { aggregates_.add(states, where.row(flow, at), mine.memory); });
         groups_of(mine)->state = states;
       } else {
-        auto* keys = where.buffer<key>(flow.capacity());
-        const auto listed = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
-          for_each_index<sizeof...(Keys)>(
-              [&](auto k) { set_value(detail::at<k>(keys[i]), detail::at<k>(keys_)(where.row(flow, at))); });
-        });
-        const row_id* ids = mine.find_or_add(keys, listed.size, Pooled, here.scratch);
-        group* groups = groups_of(mine);
-        for (std::size_t i = 0; i < listed.size; ++i) {
-          if constexpr (Aggregates::looks_ahead) {
-            if (const std::size_t soon = i + 24; soon < listed.size)
-              aggregates_.prefetch(groups[ids[soon]].state, where.row(flow, listed.rows[soon]));
-          }
-          aggregates_.add(groups[ids[i]].state, where.row(flow, listed.rows[i]), mine.memory);
-        }
+        add_to_groups(flow, mine, where);
       }
     });
   }
@@ -133,9 +138,12 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
         emit_merged();
       } else {
         plain_vector<std::span<const std::uint64_t>> hashes;
-        for (std::size_t thread = 0; thread < tables_.size(); ++thread)
+        bool has_twins = false;
+        for (std::size_t thread = 0; thread < tables_.size(); ++thread) {
           hashes.push_back(tables_[thread].hashes());
-        hash_partitions::are_worthwhile(hashes)
+          has_twins |= tables_[thread].has_twins();
+        }
+        has_twins || hash_partitions::are_worthwhile(hashes)
             ? emit_partitions(hash_partitions(hashes, step_.run().threads()))
             : emit_merged();
       }
@@ -144,6 +152,43 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
   }
 
  private:
+  /// Rows whose group the table's shortcut knows are added within the flow's own loop, and the rest after it.
+  template <class Flow>
+  void add_to_groups(const Flow& flow, table& mine, const site& where) const {
+    // A key that is cheap and harmless is computed again for the rest, which keeps the first loop short.
+    constexpr bool is_asked_once = traits_of<decltype(Keys::bound)...>.guarded;
+    auto* keys = where.buffer<key>(flow.capacity());
+    auto* rows = where.buffer<position_t<Flow>>(flow.capacity());
+    const auto key_at = [&](const position_t<Flow>& at) {
+      return unpack(keys_, [&](const Keys&... each) { return tuple_of(each.bound(where.row(flow, at))...); });
+    };
+    const auto hold = [](key& to, const auto& from) {
+      for_each_index<sizeof...(Keys)>([&](auto k) { set_value(at<k>(to), type_at<k, Keys...>::hold(at<k>(from))); });
+    };
+    const auto shortcut = mine.shortcut();
+    group* groups = groups_of(mine);
+    std::size_t rest = 0;
+    flow.for_each([&](const position_t<Flow>& at) {
+      const auto sought = key_at(at);
+      if (const row_id id = Aggregates::looks_ahead ? no_row : shortcut.find(sought); id != no_row) [[likely]]
+        return aggregates_.add(groups[id].state, where.row(flow, at), mine.memory);
+      if constexpr (is_asked_once) hold(keys[rest], sought);
+      rows[rest++] = at;
+    });
+    if (rest == 0) return;
+    for (std::size_t i = 0; !is_asked_once && i < rest; ++i) hold(keys[i], key_at(rows[i]));
+    const row_id* ids = mine.find_or_add(keys, rest, where.here.scratch);
+    groups = groups_of(mine);
+    for (std::size_t i = 0; i < rest; ++i) {
+      if (const std::size_t soon = i + 32; soon < rest) prefetch(&groups[ids[soon]], sizeof(group));
+      if constexpr (Aggregates::looks_ahead) {
+        if (const std::size_t soon = i + 24; soon < rest)
+          aggregates_.prefetch(groups[ids[soon]].state, where.row(flow, rows[soon]));
+      }
+      aggregates_.add(groups[ids[i]].state, where.row(flow, rows[i]), mine.memory);
+    }
+  }
+
   static group* groups_of(const table& groups) { return groups.template groups<group>(); }
 
   static std::span<const row_id> all_of(const table& groups, arena& scratch) {
@@ -165,7 +210,7 @@ class grouping_sink<tuple<Keys...>, Pooled, Aggregates, Next> {
 
   [[gnu::noinline]] void emit(group* first, std::size_t count, lane& here) {
     step_.count(here, count);
-    next_.push(group_flow<group, sizeof...(Keys), Aggregates>{first, count, step_}, here);
+    next_.push(group_flow<group, Aggregates, typename Keys::type...>{first, count, step_}, here);
   }
 
   void emit_merged() {

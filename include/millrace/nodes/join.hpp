@@ -39,7 +39,7 @@ struct join_plan : Schema {
   decltype(auto) attach(node& step, Next& next) const {
     constexpr column_set used = Needed.slice(width<Left>, width<Pair>);
     announce_keys<Left, Right>(step, keys);
-    auto side = attach_build_side<right_reads(Needed)>(right, keys.right, step);
+    auto side = attach_build_side<right_reads(Needed)>(right, keys.right, only_filters(Kind) && !Rules::has_where && !Rules::unique_right, step);
     auto& sink =
         step.run().make<join_sink<join_plan, used, decltype(side), Next>>(step, next, keys.left, rules, side);
     return left.template attach<left_reads(Needed)>(step, sink);

@@ -22,6 +22,7 @@ struct build_sink {
   node& step;
   join_table<typename Key::type>& table;
   Key key;
+  bool only_presence = false;
 
   void start() { key.prime(step); }
 
@@ -37,7 +38,7 @@ struct build_sink {
         typename Key::type value;
         const bool valid = key.store(where.row(flow, at), value);
         if (valid) stored.key.set(value, heap.memory);
-        added.hashes[count++] = valid ? row_index::keyed(hash_key(value)) : row_index::unkeyed;
+        added.hashes[count++] = valid ? table.hash_for(value) : row_index::unkeyed;
         Columns::set(stored.payload, where.row(flow, at), heap);
       });
       added.size = count;
@@ -46,7 +47,7 @@ struct build_sink {
   }
 
   void finish() {
-    step.guard([&] { table.build(step.run().threads()); });
+    step.guard([&] { table.build(step.run().threads(), only_presence); });
   }
 };
 
@@ -63,13 +64,13 @@ struct build_side {
 };
 
 template <column_set Kept, class Plan, class Key>
-auto attach_build_side(const pipeline<Plan>& right, const Key& key, node& step) {
+auto attach_build_side(const pipeline<Plan>& right, const Key& key, bool only_presence, node& step) {
   using columns = packed_columns<Plan, Kept>;
   using sink = build_sink<Key, columns>;
   run_state& run = step.run();
   auto& table =
       run.make<join_table<typename Key::type>>(run.thread_count(), Kept.size(), sizeof(typename sink::row));
-  auto scan = right.template attach<Kept | Key::traits.reads>(step, run.make<sink>(step, table, key));
+  auto scan = right.template attach<Kept | Key::traits.reads>(step, run.make<sink>(step, table, key, only_presence));
   return build_side<typename Key::type, columns>{table, run.make<decltype(scan)>(scan)};
 }
 
@@ -90,7 +91,7 @@ inline constexpr bool is_index<built_index<Schema, Key>> = true;
 inline constexpr auto already_built = [] {};
 
 template <column_set Kept, class Schema, class IndexKey, class Key>
-auto attach_build_side(const built_index<Schema, IndexKey>& right, const Key& /*key*/, node& /*step*/) {
+auto attach_build_side(const built_index<Schema, IndexKey>& right, const Key& /*key*/, bool /*only_presence*/, node& /*step*/) {
   return build_side<typename IndexKey::type, packed_indices<Schema, every_index<Schema>>>{*right.table,
                                                                                           already_built};
 }
@@ -104,23 +105,36 @@ struct probed_rows {
   const row_id* found;
 };
 
-/// Runs the left side's loop up to the join, hashing keys and prefetching their buckets, then probes.
+/// Runs the left side's loop up to the join, then probes. Unless it `lists_all`, rows that plainly have no
+/// match are only counted.
 template <class Flow, class Key, class Table>
 [[gnu::flatten, gnu::noinline]] probed_rows<Flow> probe(const Flow flow, const Key& key, const Table& table,
-                                                        key_memo<typename Key::type>& memo,
-                                                        const site where) {
+                                                        key_memo<typename Key::type>& memo, const site where,
+                                                        const bool lists_all = true) {
+  auto* rows = where.buffer<position_t<Flow>>(flow.capacity());
   auto* keys = where.buffer<typename Key::type>(flow.capacity());
   auto* pending = where.buffer<std::uint32_t>(flow.capacity());
   auto* found = where.buffer<row_id>(flow.capacity());
+  node_counts& counts = where.step.counts(where.here);
+  const auto may_match = table.gate(counts.misses_half);
+  std::size_t seen = 0;
+  std::size_t listed = 0;
   std::size_t keyed = 0;
-  const auto left = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& at) {
-    const bool valid = where.step.guard([&] { return key.store(where.row(flow, at), keys[i]); });
-    prefetch_text(keys[i]);
-    pending[keyed] = static_cast<std::uint32_t>(i);
-    keyed += valid;
+  (counts.drops_most && !lists_all ? mostly_reading<Key::traits.reads>(flow) : flow).for_each([&](const position_t<Flow>& at) {
+    const bool valid = where.step.guard([&] { return key.store(where.row(flow, at), keys[listed]); });
+    const bool is_sought = both(valid, may_match(keys[listed]));
+    prefetch_text(keys[listed]);
+    rows[listed] = at;
+    pending[keyed] = static_cast<std::uint32_t>(listed);
+    keyed += is_sought;
+    listed += is_sought | lists_all;
+    ++seen;
   });
-  return {left, table.probe({keys, pending, keyed, found}, memo, Key::pooled, where.here.scratch), pending,
-          found};
+  const std::size_t matched = table.probe({keys, pending, keyed, found}, memo, Key::pooled, where.here.scratch);
+  counts.unmatched += static_cast<std::int64_t>(seen - listed);
+  counts.misses_half = matched <= seen / 2;
+  counts.drops_most = matched < flow.capacity() / 24;
+  return {{flow, rows, listed}, matched, pending, found};
 }
 
 }  // namespace millrace::detail

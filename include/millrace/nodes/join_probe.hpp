@@ -38,6 +38,7 @@ class join_sink {
     prime(rules_.choice, step_);
     next_.start();
     side_.build();
+    step_.run().borrow(rows().loans(), true);
     if (step_.run().settings().hot) memos_[0].retire();
     if constexpr (keeps_unmatched_right(kind))
       std::fill_n(was_matched_.extend(rows().id_limit()), rows().id_limit(), false);
@@ -49,12 +50,16 @@ class join_sink {
   template <class Flow>
   void push(const Flow& flow, lane& here) {
     const site where{step_, here};
-    const probed_rows<Flow> probed = probe(flow, key_, side_.table, memos_[here], where);
+    constexpr bool drops_unmatched = !rules::must_match && (kind == join_kind::inner || kind == join_kind::semi || kind == join_kind::right);
+    const probed_rows<Flow> probed = probe(flow, key_, side_.table, memos_[here], where, !drops_unmatched || wants_samples(here));
     if constexpr (!rules::has_where && kind != join_kind::multi_lookup) {
       const bool nothing_to_note =
           probed.matched == probed.left.size || !(rules::must_match || wants_samples(here));
       const bool first_decides = index().is_unique() || (only_filters(kind) && !rules::unique_right);
       if (nothing_to_note && first_decides) return emit_first_matches(probed, where);
+    }
+    if constexpr (!rules::has_where && !Join::has_checks && (kind == join_kind::inner || kind == join_kind::cross)) {
+      if (probed.matched == probed.left.size || !wants_samples(here)) return emit_every_pair(probed, where);
     }
     step_.guard([&] { emit_all_matches(probed, where); });
   }
@@ -114,6 +119,32 @@ class join_sink {
     }
     for (std::size_t i = 0; i < matched; ++i) note_match(found[i]);
     step_.counts(where.here).unmatched += static_cast<std::int64_t>(left.size - matched);
+    emit(left.base, results, count, where.here);
+  }
+
+  /// Left rows that find the same key one after another, as all of a cross join's do, share one walk of its chain.
+  template <class Flow>
+  void emit_every_pair(const probed_rows<Flow>& probed, const site& where) {
+    constexpr std::size_t most_kept = 64;
+    const auto [left, matched, which, found] = probed;
+    auto* results = where.buffer<position_t<output<Flow>>>(batch_rows);
+    const right_row* chain[most_kept];
+    std::size_t length = 0;
+    row_id walked = no_row;
+    row_id rest = no_row;
+    std::size_t count = 0;
+    step_.counts(where.here).unmatched += static_cast<std::int64_t>(left.size - matched);
+    for (std::size_t i = 0; i < matched && !satisfied(); ++i) {
+      const position_t<Flow> at = left.rows[which[i]];
+      for (row_id from = found[i]; from != no_row; from = rest) {
+        if (from != walked) {
+          for (walked = rest = from, length = 0; rest != no_row && length < most_kept; rest = index().next(rest))
+            chain[length++] = side_.row_at(rest);
+        }
+        if (count + length > batch_rows) emit(left.base, results, std::exchange(count, 0), where.here);
+        for (std::size_t k = 0; k < length; ++k) results[count++] = {at, chain[k]};
+      }
+    }
     emit(left.base, results, count, where.here);
   }
 

@@ -159,8 +159,8 @@ struct writer_sink {
   }
 
   /// Rows that are columns already need no loop.
-  template <class Source, column_set Present, bool Streamed>
-  void push(const column_flow<Source, Present, Streamed>& flow, lane& here) {
+  template <class Source, column_set Present>
+  void push(const column_flow<Source, Present>& flow, lane& here) {
     write({flow.size, flow.views}, here);
   }
 

@@ -24,6 +24,12 @@ struct projected_flow {
   auto get(const position& at) const {
     return base.template get<Layout::picks[I].source>(at);
   }
+  template <std::size_t I>
+    requires shares_cells<Base, Layout::picks[I].source>
+  const column_view& shared_cells() const {
+    return base.template shared_cells<Layout::picks[I].source>();
+  }
+
   template <class F>
   void for_each(F visit) const {
     base.for_each(visit);

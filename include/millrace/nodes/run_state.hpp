@@ -6,6 +6,7 @@
 #include <millrace/nodes/report.hpp>
 #include <millrace/nodes/run_options.hpp>
 #include <millrace/record/column_set.hpp>
+#include <millrace/record/text_pool.hpp>
 
 namespace millrace::detail {
 
@@ -21,6 +22,8 @@ struct node_counts {
   std::int64_t unmatched = 0;
   std::vector<sample> samples;
   bool predictable = false;  // a filter's last batch went nearly all one way
+  bool drops_most = false;   // of the last batch, few rows passed or matched
+  bool misses_half = false;  // and at most half matched
 
   static constexpr std::int64_t most_samples = 16;
   void add_sample(std::size_t sequence, std::string_view key);
@@ -126,6 +129,11 @@ class run_state {
     return *static_cast<T*>(slot);
   }
 
+  /// Keeps memory that pooled text or a table's cells are in. Not for use within a scan.
+  void borrow(loan memory);
+  void borrow(std::span<const loan> memory, bool for_text);
+  std::span<const loan> loans() const { return loans_; }
+
   /// The node at the end of the plan.
   node& add_root(std::string_view label);
 
@@ -172,6 +180,7 @@ class run_state {
   plain_vector<shared_object*> shared_;
   const unqualified_join* unqualified_joins_ = nullptr;
   plain_vector<column> qualified_keys_;
+  std::vector<loan> loans_;
   node* root_ = nullptr;
   arena memory_;  // last, so that what it holds is destroyed first
 };

@@ -3,6 +3,7 @@
 // The window operator: sorts its input, then walks the partitions in parallel.
 
 #include <millrace/expr/window_functions.hpp>
+#include <millrace/nodes/leaders.hpp>
 #include <millrace/nodes/sorting.hpp>
 
 namespace millrace::detail {
@@ -89,6 +90,12 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
   using row = typename Columns::type;
   using results = tuple<typename Calls::type...>;
 
+  /// Rows that come later in a partition change nothing for those before them.
+  static constexpr bool only_ranks =
+      sizeof...(Calls) == 1 && Window::partition_keys > 0 && Window::all_keys > Window::partition_keys
+      && ((std::same_as<typename Calls::function_type, row_count> || std::same_as<typename Calls::function_type, sparse_ranking>) && ...);
+  using best_rows = leaders<typename Window::order, Window::partition_keys>;
+
  public:
   window_sink(node& step, Next& next, const tuple<Calls...>& calls)
       : step_(step), next_(next), calls_(calls), rows_(step), memory_(step.run().thread_count()) {}
@@ -96,11 +103,22 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
   void start() {
     prime(calls_, step_);
     next_.start();
+    if constexpr (only_ranks) {
+      const std::size_t wanted = highest_wanted<Window::input_width + members_of<Used>[0]>(next_);
+      if (wanted != any_value_at_all) leaders_.emplace(step_.run().thread_count(), std::max<std::size_t>(wanted, 1));
+    }
   }
 
   template <class Flow>
   void push(const Flow& flow, lane& here) {
-    step_.guard([&] { store_rows<Columns>(rows_.store, flow, {step_, here}); });
+    const site where{step_, here};
+    step_.guard([&] {
+      if constexpr (only_ranks) {
+        store_rows<Columns>(rows_.store, leaders_ ? (*leaders_)[here].contenders(flow, where) : list_rows(flow, where), where);
+      } else {
+        store_rows<Columns>(rows_.store, flow, where);
+      }
+    });
   }
 
   void finish() {
@@ -178,6 +196,7 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
   Next& next_;
   tuple<Calls...> calls_;
   sortable_rows<Columns, typename Window::order> rows_;
+  std::optional<per_thread<std::conditional_t<only_ranks, best_rows, no_state>>> leaders_;
   sorted_rows sorted_;
   per_thread<arena> memory_;  // for states, a partition at a time
 };

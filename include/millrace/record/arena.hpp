@@ -3,6 +3,7 @@
 #include <millrace/record/buffer.hpp>
 #include <millrace/record/text.hpp>
 
+#include <atomic>
 #include <new>
 #include <vector>
 
@@ -87,12 +88,16 @@ class arena {
     return {bytes, value.size()};
   }
 
+  /// Another thread may ask while this one allocates.
+  std::size_t footprint() const { return footprint_.load(std::memory_order_relaxed); }
+
  private:
   void open_block(std::size_t bytes);
   void rewind(const state& saved);
 
   state state_;
   std::vector<buffer> blocks_;
+  std::atomic<std::size_t> footprint_ = 0;
 };
 
 }  // namespace millrace::detail

@@ -13,7 +13,7 @@ struct column {
   data_type type{};
   std::string_view qualifier = "";  // its record's or join's name: "Account" in "Account.Name"
   bool equated = false;             // an inner join made it equal to an earlier column of the same name
-  bool pooled = false;              // its text stays put all run, so one address means one value
+  bool pooled = false;              // its text is a pooled_text's, in memory that is lent to the run
   std::size_t side = 0;             // grows from the left side of a join to the right
 };
 

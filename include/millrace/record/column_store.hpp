@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/record/batch.hpp>
+#include <millrace/record/column_set.hpp>
 #include <millrace/record/function_ref.hpp>
 #include <millrace/record/reflect.hpp>
 #include <millrace/record/text_pool.hpp>
@@ -9,25 +10,47 @@
 
 namespace millrace::detail {
 
+/// A value as a store holds it: text shrinks to one word.
+template <class T>
+using stored_t = std::conditional_t<std::same_as<plain_t<T>, text>, maybe_if<pooled_text, is_maybe<T>>, T>;
+
+template <class T, class Stored>
+T from_stored(const Stored& value) {
+  if constexpr (std::same_as<plain_t<Stored>, pooled_text>) {
+    return with_validity<T>(plain(value).view(), is_valid(value));
+  } else {
+    return value;
+  }
+}
+
+/// For a value whose text, if it has any, is pooled.
+template <class T>
+stored_t<T> to_stored(const T& value) {
+  if constexpr (std::same_as<plain_t<T>, text>) {
+    return with_validity<stored_t<T>>(pooled_text(plain(value), is_valid(value)), is_valid(value));
+  } else {
+    return value;
+  }
+}
+
 /// Where the values that outlive their batch go: one thread's arena, and a text pool for each column.
 struct value_heap {
   explicit value_heap(std::size_t columns);
   ~value_heap();
 
-  template <bool Pooled>
-  pooled_text keep_text(std::string_view value, std::size_t column) {
-    return Pooled ? pools[column].add_pooled(value) : pools[column].add(value);
-  }
-
-  /// `Pooled`: the value's column is.
+  /// `Pooled`: the value's column is, so its text needs no copy.
   template <bool Pooled, class T>
-  T keep(const T& value, std::size_t column) {
-    if constexpr (std::same_as<plain_t<T>, text>) {
-      return is_valid(value) ? with_validity<T>(keep_text<Pooled>(plain(value), column).view(), true) : T{};
-    } else {
+  stored_t<T> keep(const T& value, [[maybe_unused]] std::size_t column) {
+    if constexpr (!std::same_as<plain_t<T>, text>) {
       return detail::keep(value, memory);
+    } else if constexpr (Pooled) {
+      return to_stored(value);
+    } else {
+      return is_valid(value) ? with_validity<stored_t<T>>(pools[column].add(plain(value)), true) : stored_t<T>{};
     }
   }
+
+  std::size_t footprint() const;
 
   arena memory;
   std::vector<text_pool> pools;
@@ -42,6 +65,12 @@ template <class Schema>
 inline constexpr auto layout_of = []<std::size_t... I>(std::index_sequence<I...>) {
   return std::array<cell_layout, sizeof...(I)>{
       cell_layout{sizeof(cell_t<value_at<Schema, I>>), is_maybe<value_at<Schema, I>>}...};
+}(every_index<Schema>{});
+
+template <class Schema>
+inline constexpr auto stored_layout_of = []<std::size_t... I>(std::index_sequence<I...>) {
+  return std::array<cell_layout, sizeof...(I)>{cell_layout{sizeof(cell_t<stored_t<value_at<Schema, I>>>),
+                                                           is_maybe<value_at<Schema, I>>}...};
 }(every_index<Schema>{});
 
 /// Cells to be written. `valid` is null for a column that cannot hold nulls.
@@ -77,11 +106,21 @@ class column_writer {
   /// Room for `rows` more in each column. commit() says how many were written.
   const column_room* reserve(std::size_t rows);
   void commit(std::size_t rows, std::size_t sequence);
+  /// Takes another store's cells as they are.
+  void share(const batch& rows, std::size_t sequence);
+  bool shares_cells() const { return !shared_.empty(); }
+  /// Copies whatever it has borrowed: cells, and the text of these columns.
+  void make_independent(const column_set& borrowed_text);
+
+  std::size_t cell_bytes() const;
+  std::size_t footprint() const { return blocks_.footprint() + heap.footprint(); }
   std::span<const row_run> runs() const { return runs_; }
 
   value_heap heap;
 
  private:
+  const column_room* new_block(std::size_t rows);
+
   std::span<const cell_layout> layout_;
   arena blocks_;
   const column_room* block_ = nullptr;
@@ -89,6 +128,7 @@ class column_writer {
   std::size_t capacity_ = 0;
   plain_vector<column_room> tail_;
   plain_vector<row_run> runs_;
+  plain_vector<std::size_t> shared_;  // which runs are
 };
 
 /// The writer in `slot`, made there if need be.
@@ -110,7 +150,10 @@ class column_store {
   /// Adds a copy of a batch and its text.
   void append(const batch& rows, column_span columns);
   /// Adds what several threads have written, in input order.
-  void adopt(std::span<const std::shared_ptr<column_writer>> writers);
+  void adopt(std::span<const std::shared_ptr<column_writer>> writers, std::vector<loan> borrowed);
+
+  /// All the memory that its rows depend on.
+  std::vector<loan> loans() const;
 
   /// Sets views of the columns `wanted` from row `first`, and returns for how many rows they hold: at least
   /// one.
@@ -122,6 +165,7 @@ class column_store {
 
   std::span<const cell_layout> layout_;
   std::vector<std::shared_ptr<const column_writer>> owners_;
+  std::vector<loan> borrowed_;
   column_writer* own_ = nullptr;  // the one among them that only this store adds to
   plain_vector<row_run> runs_;
   std::size_t size_ = 0;

@@ -108,7 +108,10 @@ class table {
     std::array<detail::column_view, width> views;
     store_.view(row, detail::members_of<detail::column_set::first(width)>, views.data());
     detail::for_each_index<width>(
-        [&](auto field) { visit(field, views[field].template get<detail::value_at<schema, field>>(0)); });
+        [&](auto field) {
+          using value = detail::value_at<schema, field>;
+          visit(field, detail::from_stored<value>(views[field].template get<detail::stored_t<value>>(0)));
+        });
   }
 
   template <class Rows>
@@ -116,7 +119,7 @@ class table {
     for (const R& row : rows) push_back(row);
   }
 
-  detail::column_store store_{detail::layout_of<schema>};
+  detail::column_store store_{detail::stored_layout_of<schema>};
 };
 
 }  // namespace millrace

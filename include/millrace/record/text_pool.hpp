@@ -3,16 +3,47 @@
 #include <millrace/record/arena.hpp>
 #include <millrace/record/error.hpp>
 
-#include <limits>
+#include <memory>
 
 namespace millrace::detail {
 
-/// Text in one word: a pointer to its length, which its bytes follow.
-struct pooled_text {
-  static constexpr std::uint32_t no_bytes[2] = {};
-  const std::uint32_t* header = no_bytes;
+/// Text that stays put, in one word: 48 bits of address, 15 of size, and one that is clear only in a null.
+/// Text too long for that has its size just before it.
+class pooled_text {
+ public:
+  static constexpr std::size_t long_size = 0x7fff;
 
-  text view() const { return {reinterpret_cast<const char*>(header + 1), *header}; }
+  pooled_text() = default;
+
+  /// For text that copy() made, or that is short.
+  explicit pooled_text(std::string_view kept, bool valid = true)
+      : word_((reinterpret_cast<std::uintptr_t>(kept.data()) << 16 | std::min(kept.size(), long_size) << 1 | 1)
+              & -std::uint64_t{valid}) {}
+
+  /// Each copy has an address of its own, even if it is empty.
+  static pooled_text copy(std::string_view value, arena& memory) {
+    const std::size_t size = value.size();
+    const std::size_t header = size >= long_size ? sizeof size : 0;
+    char* const bytes = memory.array<char>(header + size + (size == 0)) + header;
+    if (header > 0) [[unlikely]]
+      std::memcpy(bytes - header, &size, sizeof size);
+    copy_text(bytes, value);
+    return pooled_text({bytes, size});
+  }
+
+  text view() const {
+    const auto* bytes = std::bit_cast<const char*>(word_ >> 16);
+    std::size_t size = word_ >> 1 & long_size;
+    if (size == long_size) [[unlikely]]
+      size = load<std::size_t>(bytes - sizeof size);
+    return {bytes, size};
+  }
+
+  std::uint64_t word() const { return word_; }
+  bool is_null() const { return word_ == 0; }
+
+ private:
+  std::uint64_t word_ = 0;
 };
 
 /// Holds one column's text. Repeated values share a copy, which keeps a column of few values in cache and
@@ -24,59 +55,43 @@ class text_pool {
 
   pooled_text add(std::string_view value) {
     ++added_;
-    return added_ < warm_up || (known_ == most_known && repeats_ < added_ / 8) ? copy(value) : share(value);
+    return added_ < warm_up || (known_ == most_known && repeats_ < added_ / 8) ? pooled_text::copy(value, memory_)
+                                                                               : share(value);
   }
 
-  /// The same for text whose address always holds that text, so that recent values need no comparing.
-  pooled_text add_pooled(std::string_view value) {
-    if (recent_ == nullptr || misses_ > added_ / 2 + most_known) [[unlikely]]
-      return add_untracked(value);
-    recent& slot =
-        recent_[reinterpret_cast<std::uintptr_t>(value.data()) * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
-    if (slot.address == value.data()) [[likely]] {
-      ++added_;
-      ++repeats_;
-    } else {
-      ++misses_;
-      slot = {value.data(), add(value)};
-    }
-    return slot.copy;
-  }
+  std::size_t footprint() const { return memory_.footprint(); }
 
  private:
-  struct recent {
-    const void* address = this;  // which no text has
-    pooled_text copy;
-  };
-  static constexpr int recent_bits = 10;
-
-  pooled_text add_untracked(std::string_view value) {
-    if (added_ == 2 * batch_rows && recent_ == nullptr) [[unlikely]]
-      track();
-    return add(value);
-  }
-  void track();
-
   static constexpr std::size_t warm_up = 64;  // a tiny column is not worth the slots
   static constexpr std::size_t most_known = 4096;
 
   pooled_text share(std::string_view value);
 
-  pooled_text copy(std::string_view value) {
-    if (value.size() > std::numeric_limits<std::uint32_t>::max()) fail({"a text is longer than 4 GiB"});
-    auto* header = static_cast<std::uint32_t*>(memory_.allocate(sizeof(std::uint32_t) + value.size(), 4));
-    *header = static_cast<std::uint32_t>(value.size());
-    copy_text(reinterpret_cast<char*>(header + 1), value);
-    return {header};
-  }
-
   arena memory_;
   plain_vector<pooled_text> slots_;
-  recent* recent_ = nullptr;
-  std::size_t misses_ = 0;
   std::size_t known_ = 0;
   std::size_t added_ = 0;
   std::size_t repeats_ = 0;
+};
+
+/// Memory that pooled text or shared cells may point into, and that a result must then keep alive.
+struct loan {
+  std::shared_ptr<const void> owner;
+  std::size_t bytes = 0;
+  bool for_text = true;  // or else only cells can be shared with it
+};
+
+/// An expression's own text, which its copies share and a result may outlast.
+class constant_text {
+ public:
+  explicit constant_text(std::string_view value);
+
+  text view() const { return view_; }
+  loan lent() const { return {owner_, view_.size()}; }
+
+ private:
+  std::shared_ptr<const void> owner_;
+  text view_;
 };
 
 }  // namespace millrace::detail

@@ -85,10 +85,10 @@ T take_value(const char*& at, arena& memory) {
       return part;
     };
     const std::string_view first = next_part();
-    if (at[-1] == 0) return text(first);
+    if (at[-1] == 0 && first.size() < pooled_text::long_size) return text(first);
     std::string whole(first);
     while (at[-1] != 0) (whole += '\0') += next_part();
-    return memory.copy(whole);
+    return pooled_text::copy(whole, memory).view();
   } else if constexpr (is_list<T>) {
     const auto count = take_value<std::uint64_t>(at, memory);
     auto* items = memory.array<item_t<T>>(count);

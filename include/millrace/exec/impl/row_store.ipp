@@ -24,6 +24,14 @@ MILLRACE_DEFINE void row_store::close(const segment& filled, const lane& here) {
   if (filled.size > 0) mine.segments.push_back(filled);
 }
 
+MILLRACE_DEFINE std::vector<loan> row_store::loans() const {
+  std::vector<loan> all;
+  for (std::size_t thread = 0; thread < shares_.size(); ++thread) {
+    if (shares_[thread]) all.push_back({shares_[thread]->heap, shares_[thread]->heap->footprint()});
+  }
+  return all;
+}
+
 MILLRACE_DEFINE void row_store::seal() {
   std::vector<std::span<const segment>> lists;
   for (std::size_t thread = 0; thread < shares_.size(); ++thread) {

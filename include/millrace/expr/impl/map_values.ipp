@@ -13,7 +13,7 @@ struct value_map::entries {
   arena memory;
   plain_vector<entry> all;
   hash_directory directory;
-  std::optional<std::string> otherwise;
+  pooled_text otherwise;
 
   row_id find(std::string_view value) const {
     return directory.find(hash_text(value), [&](row_id id) { return same_text(all[id].from, value); });
@@ -25,7 +25,7 @@ MILLRACE_DEFINE value_map::value_map(const std::vector<value_group>& groups,
   const auto map = std::make_shared<entries>();
   plain_vector<std::uint64_t> hashes;
   for (const value_group& group : groups) {
-    const text to = map->memory.copy(group.to);
+    const text to = pooled_text::copy(group.to, map->memory).view();
     for (const std::string& from : group.from) {
       map->all.push_back({map->memory.copy(from), to});
       hashes.push_back(hash_text(from));
@@ -40,13 +40,13 @@ MILLRACE_DEFINE value_map::value_map(const std::vector<value_group>& groups,
             in_quotes(each.to)});
   }
   if (otherwise) digest = hash_text(*otherwise, digest);
-  map->otherwise = std::move(otherwise);
+  if (otherwise) map->otherwise = pooled_text::copy(*otherwise, map->memory);
   entries_ = map;
 }
 
 MILLRACE_DEFINE text value_map::operator()(text value) const noexcept {
   const row_id id = entries_->find(value);
-  return id != no_row ? entries_->all[id].to : entries_->otherwise ? text(*entries_->otherwise) : value;
+  return id != no_row ? entries_->all[id].to : entries_->otherwise.is_null() ? value : entries_->otherwise.view();
 }
 
 }  // namespace millrace::detail

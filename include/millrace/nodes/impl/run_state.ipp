@@ -135,6 +135,16 @@ MILLRACE_DEFINE run_state::run_state(const run_settings& settings, bool stateful
 
 MILLRACE_DEFINE run_state::~run_state() {}
 
+MILLRACE_DEFINE void run_state::borrow(loan memory) {
+  const auto known = std::ranges::find(loans_, memory.owner, &loan::owner);
+  if (known == loans_.end()) return loans_.push_back(std::move(memory));
+  known->for_text |= memory.for_text;
+}
+
+MILLRACE_DEFINE void run_state::borrow(std::span<const loan> memory, bool for_text) {
+  for (const loan& each : memory) borrow({each.owner, each.bytes, for_text && each.for_text});
+}
+
 MILLRACE_DEFINE datetime run_state::now() {
   if (!settings_.now)
     settings_.now = std::chrono::floor<datetime::duration>(std::chrono::system_clock::now());

@@ -17,7 +17,9 @@ MILLRACE_DEFINE void arena::open_block(std::size_t bytes) {
   if (blocks_[index].size() < bytes) {
     const std::size_t usual =
         index == 0 ? smallest : std::min(4 * std::bit_floor(blocks_[index - 1].size()), largest);
+    const std::size_t others = footprint() - blocks_[index].size();
     blocks_[index] = buffer(std::max(bytes, usual));
+    footprint_.store(others + blocks_[index].size(), std::memory_order_relaxed);
   }
   state_.next = blocks_[index].data();
   state_.end = state_.next + blocks_[index].size();
