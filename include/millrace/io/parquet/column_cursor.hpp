@@ -1,9 +1,8 @@
 #pragma once
 
 #include <millrace/io/parquet/conversion.hpp>
+#include <millrace/io/parquet/page_stream.hpp>
 #include <millrace/record/any_value.hpp>
-
-#include <parquet/column_reader.h>
 
 namespace millrace::detail::pq {
 
@@ -71,22 +70,44 @@ class constant_cursor final : public column_cursor {
 template <class Physical, class Cell>
 class page_cursor final : public column_cursor {
  public:
-  page_cursor(const column& field, std::shared_ptr<parquet::ColumnReader> reader)
-      : column_cursor(sizeof(Cell)),
-        field_(field),
-        reader_(std::move(reader)),
-        convert_(*reader_->descr(), field.type) {}
+  page_cursor(const column& field, const parquet::ColumnDescriptor& stored, std::unique_ptr<parquet::PageReader> pages)
+      : column_cursor(sizeof(Cell)), field_(field), pages_(stored, std::move(pages)), convert_(stored, field.type) {}
 
  private:
-  std::size_t decode(std::int64_t row) override {
-    auto& reader = static_cast<parquet::TypedColumnReader<Physical>&>(*reader_);
-    std::int64_t present = 0;
-    const auto rows =
-        static_cast<std::size_t>(reader.ReadBatch(batch_rows, levels_, nullptr, values_, &present));
-    const auto count = static_cast<std::size_t>(present);
-    if (rows == 0) fail_at(row, field_.name, "the column ends before its row group does");
+  /// Fills dense_, and returns the first value that does not fit, or `count`.
+  std::size_t decode_values(std::size_t count) {
+    if (!pages_.is_coded()) {
+      pages_.take_values(count, values_);
+      return convert_(values_, count, dense_);
+    }
+    const auto entries = pages_.dictionary();
+    if (entries_.size() != entries.size()) {
+      entries_.resize(entries.size());
+      fitting_entries_ = convert_(entries.data(), entries.size(), entries_.data());
+    }
+    pages_.take_codes(count, codes_);
+    const std::span<const Cell> fitting(entries_.data(), fitting_entries_);
+    std::size_t i = 0;
+#pragma GCC unroll 4
+    for (; i < count; ++i) {
+      const auto code = static_cast<std::uint32_t>(codes_[i]);
+      if (code >= fitting.size()) break;
+      dense_[i] = fitting[code];
+    }
+    if (i == count) return count;
+    // An entry that does not fit is an error only in a row that has it.
+    for (i = 0; i < count; ++i) {
+      if (static_cast<std::uint32_t>(codes_[i]) >= entries.size()) fail_damaged_page();
+      values_[i] = entries[static_cast<std::uint32_t>(codes_[i])];
+    }
+    return convert_(values_, count, dense_);
+  }
 
-    const std::size_t bad = convert_(values_, count, dense_);
+  std::size_t decode(std::int64_t row) override {
+    const std::size_t rows = std::min(pages_.rows_in_page(), batch_rows);
+    if (rows == 0) fail_at(row, field_.name, "the column ends before its row group does");
+    const std::size_t count = pages_.take_rows(rows, levels_);
+    const std::size_t bad = decode_values(count);
     if (bad == count && count == rows) {
       run_ = {dense_};
       return rows;
@@ -108,8 +129,11 @@ class page_cursor final : public column_cursor {
   }
 
   const column& field_;
-  std::shared_ptr<parquet::ColumnReader> reader_;
+  page_stream<Physical> pages_;
   conversion convert_;
+  plain_vector<Cell> entries_;  // the dictionary's
+  std::size_t fitting_entries_ = 0;
+  std::int32_t codes_[batch_rows];
   std::int16_t levels_[batch_rows];
   typename Physical::c_type values_[batch_rows];
   Cell dense_[batch_rows + 1];  // without the nulls
@@ -118,11 +142,11 @@ class page_cursor final : public column_cursor {
 };
 
 inline std::unique_ptr<column_cursor> cursor_over(const column& field,
-                                                  const std::shared_ptr<parquet::ColumnReader>& reader) {
-  return visit_physical_type(reader->type(), [&]<class Physical>(Physical) {
+                                                  const parquet::ColumnDescriptor& stored, std::unique_ptr<parquet::PageReader> pages) {
+  return visit_physical_type(stored.physical_type(), [&]<class Physical>(Physical) {
     return visit_cell_type(field.type, [&]<class Cell>(Cell) -> std::unique_ptr<column_cursor> {
       if constexpr (converts_to<typename Physical::c_type, Cell>) {
-        return std::make_unique<page_cursor<Physical, Cell>>(field, reader);
+        return std::make_unique<page_cursor<Physical, Cell>>(field, stored, std::move(pages));
       } else {
         fail({"column ", field.name, ": its physical type does not go with its logical type"});
       }

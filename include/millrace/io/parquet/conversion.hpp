@@ -64,15 +64,20 @@ class conversion {
  private:
   /// The common case, in a loop without branches.
   template <class Value>
-  bool copy_units(const Value* values, std::size_t count, std::int64_t* cells) const {
+  bool copy_units(const Value* __restrict values, std::size_t count, std::int64_t* __restrict cells) const {
     const auto highest =
         static_cast<std::uint64_t>(to_.is(kind::decimal) ? ten_to(to_.shape.precision) - 1 : 0);
-    std::uint64_t widest = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      cells[i] = values[i];
-      widest = std::max(widest, static_cast<std::uint64_t>(cells[i]) + highest);
+    std::uint64_t signs = 0;
+    const auto copy = [&](Value value, std::int64_t& cell) {
+      const auto units = static_cast<std::uint64_t>(cell = value);
+      signs |= (highest + units) | (highest - units);
+    };
+    std::size_t i = 0;
+    for (; i + 16 <= count; i += 16) {  // a fixed length, which compilers vectorise unasked
+      for (std::size_t k = 0; k < 16; ++k) copy(values[i + k], cells[i + k]);
     }
-    return !to_.is(kind::decimal) || widest <= 2 * highest;
+    for (; i < count; ++i) copy(values[i], cells[i]);
+    return !to_.is(kind::decimal) || signs >> 63 == 0;
   }
 
   std::string_view bytes(const parquet::ByteArray& value) const {

@@ -96,7 +96,7 @@ class file_reader {
       cursors.push_back(
           leaves_[field] < 0
               ? cursor_over(target, places_[field].constant)
-              : in_file(path_, [&] { return cursor_over(target, column_reader(*reader, leaves_[field])); }));
+              : in_file(path_, [&] { return cursor_over(target, *schema().Column(leaves_[field]), pages_of(*reader, leaves_[field])); }));
     }
     std::vector<column_view> views(cursors.size());
     for (std::int64_t row = first_rows_[group]; row < first_rows_[group + 1];) {
@@ -140,13 +140,13 @@ class file_reader {
     return {kept.size(), {views, rows.columns.size()}};
   }
 
-  std::shared_ptr<parquet::ColumnReader> column_reader(parquet::RowGroupReader& group, int leaf) const {
+  std::unique_ptr<parquet::PageReader> pages_of(parquet::RowGroupReader& group, int leaf) const {
     const auto chunk = group.metadata()->ColumnChunk(leaf);
     // Early parquet-mr misstates a chunk's size, and only libparquet's own path allows for that.
     const bool is_sized_wrongly = reader_->metadata()->writer_version().VersionLt(
         parquet::ApplicationVersion::PARQUET_816_FIXED_VERSION());
     if (chunk->compression() != parquet::Compression::SNAPPY || chunk->crypto_metadata() || is_sized_wrongly)
-      return group.Column(leaf);
+      return group.GetColumnPageReader(leaf);
     const bool has_dictionary = chunk->has_dictionary_page() && chunk->dictionary_page_offset() > 0;
     const std::int64_t start = has_dictionary
                                    ? std::min(chunk->dictionary_page_offset(), chunk->data_page_offset())
@@ -156,8 +156,7 @@ class file_reader {
         parquet::Compression::UNCOMPRESSED, properties_, *schema().Column(leaf),
         reader_->metadata()->writer_version().VersionLt(
             parquet::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION()));
-    return parquet::ColumnReader::Make(schema().Column(leaf),
-                                       std::make_unique<snappy_pages>(std::move(compressed)));
+    return std::make_unique<snappy_pages>(std::move(compressed));
   }
 
   int leaf_for(const column& field, std::size_t index) const {

@@ -76,9 +76,15 @@ class decoder {
         const std::size_t is_near = -(tag & 1);
         const std::size_t offset = (((tag & 0xe0) << 3 | (word & 0xff)) & is_near) | (word & ~is_near);
         size = (((tag >> 2 & 7) + 4) & is_near) | (size & ~is_near);
-        if (type == 3 || offset > static_cast<std::size_t>(out - start) || offset < size) break;
-        std::memmove(out, out - offset, 16);
-        if (size > 16) copy_block(out + 16, out + 16 - offset, size - 16);
+        if (type == 3 || offset > static_cast<std::size_t>(out - start)) break;
+        if (offset == 8 || offset == 4) {  // a repeated number
+          const std::uint64_t twice = load<std::uint32_t>(out - offset) | std::uint64_t{load<std::uint32_t>(out - 4)} << 32;
+          for (std::size_t at = 0; at < 64; at += 8) std::memcpy(out + at, &twice, 8);
+        } else {
+          if (offset < size) break;
+          std::memmove(out, out - offset, 16);
+          if (size > 16) copy_block(out + 16, out + 16 - offset, size - 16);
+        }
         in += type + 1;
       }
       out += size;
