@@ -16,6 +16,7 @@ add_benchmark(db_benchmark db_benchmark.cpp)
 add_benchmark(tpch tpch.cpp)
 add_benchmark(lake lake.cpp)
 add_benchmark(streams streams.cpp)
+add_benchmark(nexmark nexmark.cpp)
 add_benchmark(predict predict.cpp)
 
 file(GLOB node_sources CONFIGURE_DEPENDS nodes/*.cpp)

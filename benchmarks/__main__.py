@@ -13,6 +13,7 @@ SUITES = {
     "lake": "lake",
     "predict": "predict",
     "streams": None,
+    "nexmark": "nexmark",
     "micro": None,
     "compile_time": "compile_time",
 }

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -43,11 +43,14 @@ class Contender:
     def __init__(self, process: "subprocess.Popen[str]") -> None:
         self.process = process
 
-    def ask(self, request: str) -> float:
+    def reply(self, request: str) -> str:
         assert self.process.stdin
         assert self.process.stdout
         print(request, file=self.process.stdin, flush=True)
-        return float(self.process.stdout.readline())
+        return self.process.stdout.readline()
+
+    def ask(self, request: str) -> float:
+        return float(self.reply(request))
 
     def answer(self, case: str) -> pa.Table:
         with tempfile.TemporaryDirectory() as folder:
@@ -56,10 +59,13 @@ class Contender:
 
 
 @contextmanager
-def contender(program: Path, folder: Path, threads: int) -> Iterator[Contender]:
-    command = [str(program), str(folder), str(threads)]
+def serving(command: list[str]) -> Iterator[Contender]:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         yield Contender(process)
+
+
+def contender(program: Path, folder: Path, threads: int) -> AbstractContextManager[Contender]:
+    return serving([str(program), str(folder), str(threads)])
 
 
 def uniform(stream: str) -> str:

@@ -4,6 +4,7 @@
 #   millrace::text       Unicode case, regular expressions, JSON and time zones
 #   millrace::io         CSV, JSON Lines, Parquet and Arrow streams
 #   millrace::lake       DLOs and DMOs
+#   millrace::kafka      Kafka topics
 #   millrace::ai         predict
 #   millrace::app        a command line, schedules and reports
 #   millrace::compiled   link it too, and the untyped code of all of them is built once, not in every file
@@ -23,6 +24,14 @@ function(millrace_find_packages component missing)
   set(needs_lake nlohmann_json roaring)
   set(needs_app CLI11 indicators)
   set(absent "")
+  if(component STREQUAL "kafka")
+    # Most packages of librdkafka ship no CMake files.
+    find_path(MILLRACE_KAFKA_INCLUDE_DIR librdkafka/rdkafka.h)
+    find_library(MILLRACE_KAFKA_LIBRARY rdkafka)
+    if(NOT MILLRACE_KAFKA_INCLUDE_DIR OR NOT MILLRACE_KAFKA_LIBRARY)
+      list(APPEND absent librdkafka)
+    endif()
+  endif()
   foreach(package IN LISTS needs_${component})
     find_package(${package} QUIET GLOBAL)
     if(NOT ${package}_FOUND)
@@ -78,6 +87,10 @@ function(millrace_add_component component include_dir source_dir)
     find_path(MILLRACE_ONNX_INCLUDE_DIR onnxruntime_cxx_api.h HINTS ${hints} PATH_SUFFIXES core/session REQUIRED)
     target_include_directories(millrace_ai SYSTEM INTERFACE "${MILLRACE_ONNX_INCLUDE_DIR}")
     set(sources ai)
+  elseif(component STREQUAL "kafka")
+    millrace_add_interface(kafka millrace::io "${MILLRACE_KAFKA_LIBRARY}")
+    target_include_directories(millrace_kafka SYSTEM INTERFACE "${MILLRACE_KAFKA_INCLUDE_DIR}")
+    set(sources kafka)
   elseif(component STREQUAL "lake")
     millrace_add_interface(lake millrace::io nlohmann_json::nlohmann_json roaring::roaring)
     set(sources transforms objects catalogue checkpoint)
@@ -92,13 +105,13 @@ endfunction()
 
 # Defines the core and each of `components`. Sets `problem` if one of them cannot be had.
 function(millrace_define_targets include_dir source_dir components problem)
-  set(known millrace text io lake ai app)
+  set(known millrace text io kafka lake ai app)
   set(wanted millrace ${components})
   list(REMOVE_ITEM wanted compiled)
   if(app IN_LIST wanted)
     list(APPEND wanted lake text)
   endif()
-  if(lake IN_LIST wanted)
+  if(lake IN_LIST wanted OR kafka IN_LIST wanted)
     list(APPEND wanted io)
   endif()
   foreach(component IN LISTS known)

@@ -13,6 +13,7 @@ dependencies:
   - simdjson=4.6.11
   - nlohmann_json=3.12.0
   - croaring=4.7.0
+  - librdkafka=2.14.1
   - cli11=2.6.2
   - indicators=2.3
   - re2=2025.11.05

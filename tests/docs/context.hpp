@@ -7,6 +7,7 @@
 #include <millrace/io/csv.hpp>
 #include <millrace/io/jsonl.hpp>
 #include <millrace/io/parquet.hpp>
+#include <millrace/kafka/kafka.hpp>
 #include <millrace/lake/lake.hpp>
 #include <millrace/sql/sql.hpp>
 #include <millrace/stream/stream.hpp>

@@ -10,7 +10,7 @@ struct Note {
   bool operator==(const Note&) const = default;
 };
 
-auto chunks_of(std::size_t bytes) { return detail::text_option<&detail::text_settings::chunk_bytes>{bytes}; }
+auto chunks_of(std::size_t bytes) { return detail::sets<&detail::text_settings::chunk_bytes>{bytes}; }
 
 }  // namespace
 

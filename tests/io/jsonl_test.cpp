@@ -27,7 +27,7 @@ TEST_CASE("JSON Lines as people save them read as clean ones") {
                                "{\"id\":1,\"x\":{\"id\":[7]},\"tier\":\"b\",\"Tier\":\"\\u0061\",\"Amount\":"
                                "25e-1}\r{\"id\":\"2\",\"Amount\":\"\"}\r"}) {
     CHECK(events(contents) == expected);
-    CHECK(events(contents, detail::text_option<&detail::text_settings::chunk_bytes>{1}) == expected);
+    CHECK(events(contents, detail::sets<&detail::text_settings::chunk_bytes>{1}) == expected);
   }
   CHECK(events("").empty());
 }

@@ -274,3 +274,22 @@ TEST_CASE("a transform that a released format stored goes on from its state") {
   CHECK(first_note(job.refresh("large_sales", "above"_param = 30'000)) == "1 updated");
   CHECK(rows_of(input(totals) | filter("Industry"_col == "Banking")) == "Banking,342460.16");
 }
+
+TEST_CASE("a callback gets each row that comes, and again if it threw") {
+  const lake home = lake::temporary();
+  std::string seen;
+  bool is_failing = false;
+  const auto job = input(home.dlo<Entry>("T")) | filter("Value"_col > 100) | output([&](const Entry& row) {
+                     seen += fmt::format("{}={} ", *row.Key, row.Value);
+                     if (is_failing) throw std::runtime_error("not now");
+                   });
+  upsert(home, {{"a", 150}, {"b", 50}});
+  job.refresh("calls", progress_in(home));
+  upsert(home, {{"a", 1}, {"b", 200}});
+  is_failing = true;
+  CHECK_THROWS_WITH_AS(job.refresh("calls", progress_in(home)), Contains("not now"), error);
+  is_failing = false;
+  job.refresh("calls", progress_in(home));
+  job.refresh("calls", progress_in(home));
+  CHECK(seen == "a=150 b=200 b=200 ");
+}

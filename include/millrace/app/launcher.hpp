@@ -56,7 +56,7 @@ struct launch_result {
 class launcher {
  public:
   launcher(const lake& home, std::vector<run_settings::argument> arguments, std::size_t threads)
-      : history(home), arguments_(std::move(arguments)), threads_(threads) {}
+      : history(home), home_(home), arguments_(std::move(arguments)), threads_(threads) {}
 
   run_history history;
   bool shows_progress = ::isatty(STDERR_FILENO) != 0;
@@ -108,6 +108,7 @@ class launcher {
   run_report run(const ready_job& job, run_monitor& monitor, run_record& record) const {
     transform_settings settings = settings_for(job);
     settings.run.monitor = &monitor;
+    apply_option(settings, progress_in(home_));
     settings.on_progress = [&, users = settings.on_progress](const run_report& step) {
       for (const node_report& each : step.nodes) {
         (&each == &step.nodes.back() ? record.RowsWritten : record.RowsRead) += each.rows_out;
@@ -126,6 +127,7 @@ class launcher {
     return report;
   }
 
+  lake home_;
   std::vector<run_settings::argument> arguments_;
   std::size_t threads_;
 };

@@ -26,6 +26,9 @@ class group_table {
   /// Whether one key may have several groups, which only merging by partition unites.
   bool has_twins() const { return has_twins_; }
 
+  /// Rules twins out.
+  void seek_always() { may_skip_ = false; }
+
   /// Finds many of the groups that there are, at little cost. Groups beyond the cache are better found in stages.
   typename key_coder<Key>::finder shortcut() const {
     return fits_cache() ? coder_.laid_out() : typename key_coder<Key>::finder{};
@@ -72,6 +75,7 @@ class group_table {
   std::uint64_t unsought_ = 0;  // a key is if its hash has any of these bits
   std::size_t sought_ = 0;      // keys
   bool has_twins_ = false;
+  bool may_skip_ = true;
 };
 
 template <class Key>
@@ -155,7 +159,7 @@ void group_table<Key>::choose_whether_to_seek() {
     listed_ = size();
     sought_ = 2 * size();
     rehash(2 * size());
-  } else if (!has_twins_ && size() >= 1 << 17 && sought_ - size() < size() / 32) {
+  } else if (may_skip_ && !has_twins_ && size() >= 1 << 17 && sought_ - size() < size() / 32) {
     has_twins_ = true;
     unsought_ = std::uint64_t{63} << 24;  // bits that neither a directory nor a partition takes
     sought_ = listed_ = static_cast<std::size_t>(

@@ -4,6 +4,7 @@
 
 #include <millrace/record/calendar.hpp>
 #include <millrace/record/error.hpp>
+#include <millrace/record/setting.hpp>
 
 #include <concepts>
 #include <string>
@@ -37,15 +38,6 @@ inline void require_default_spellings(const text_settings& settings) {
          "the point"});
 }
 
-template <auto Member>
-struct text_option {
-  std::remove_cvref_t<decltype(text_settings{}.*Member)> value;
-};
-
-template <auto Member>
-void apply_option(text_settings& settings, const text_option<Member>& option) {
-  settings.*Member = option.value;
-}
 inline void apply_option(text_settings& settings, date_order order) { settings.order = order; }
 
 }  // namespace detail
@@ -55,36 +47,36 @@ concept file_option =
     requires(detail::text_settings& settings, const T& option) { detail::apply_option(settings, option); };
 
 /// Reads an empty cell in a bool field as false, which is how Salesforce exports it.
-inline detail::text_option<&detail::text_settings::blank_is_false> blank_is_false() { return {true}; }
+inline detail::sets<&detail::text_settings::blank_is_false> blank_is_false() { return {true}; }
 
 /// Reads a row of nothing but delimiters as a row of nulls, where it would be skipped.
-inline detail::text_option<&detail::text_settings::keep_empty_rows> keep_empty_rows() { return {true}; }
+inline detail::sets<&detail::text_settings::keep_empty_rows> keep_empty_rows() { return {true}; }
 
 /// Whether text that a spreadsheet would run as a formula gains an apostrophe when written, and loses it
 /// when read. On by default.
-inline detail::text_option<&detail::text_settings::escape_formulas> escape_formulas(bool escape) {
+inline detail::sets<&detail::text_settings::escape_formulas> escape_formulas(bool escape) {
   return {escape};
 }
 
 /// Settles numbers such as 1,234: the point is '.' or ','.
-inline detail::text_option<&detail::text_settings::decimal_point> decimal_point(char point) {
+inline detail::sets<&detail::text_settings::decimal_point> decimal_point(char point) {
   if (point != '.' && point != ',') detail::fail({"decimal_point: it is '.' or ','"});
   return {point};
 }
 
 /// Cells to read as null, besides the empty one.
 template <std::convertible_to<std::string_view>... Markers>
-detail::text_option<&detail::text_settings::null_values> null_values(const Markers&... markers) {
+detail::sets<&detail::text_settings::null_values> null_values(const Markers&... markers) {
   return {{std::string(markers)...}};
 }
 
 /// The file's encoding as iconv names it, such as "CP1252" or "UTF-16", if it is not UTF-8.
-inline detail::text_option<&detail::text_settings::encoding> encoding(std::string name) {
+inline detail::sets<&detail::text_settings::encoding> encoding(std::string name) {
   return {std::move(name)};
 }
 
 /// Sends bad rows to this CSV file, with where and why, instead of stopping the run.
-inline detail::text_option<&detail::text_settings::rejects> rejects(std::string path) {
+inline detail::sets<&detail::text_settings::rejects> rejects(std::string path) {
   return {std::move(path)};
 }
 

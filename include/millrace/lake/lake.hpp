@@ -67,10 +67,15 @@ class lake {
   std::vector<detail::table_description> catalogue() const;
 
  private:
+  friend detail::sets<&detail::transform_settings::progress_lake> progress_in(const lake& home);
+
   lake() = default;
 
   std::shared_ptr<const std::filesystem::path> folder_;
 };
+
+/// Where a refresh or stream to a topic or a callback keeps its progress.
+inline detail::sets<&detail::transform_settings::progress_lake> progress_in(const lake& home) { return {home.folder_}; }
 
 }  // namespace millrace
 

@@ -3,6 +3,7 @@
 // A job that runs on changes, under a name: its options, and what can be asked of it from outside.
 
 #include <millrace/lake/object.hpp>
+#include <millrace/record/setting.hpp>
 
 #include <functional>
 
@@ -40,19 +41,11 @@ struct transform_settings {
   std::string trigger;
   std::string version;
   std::optional<object_address> rejects;
+  std::shared_ptr<const std::filesystem::path> progress_lake;
   std::function<void(const run_report&)> on_progress;
   std::chrono::microseconds poll_interval{10'000};
 };
 
-template <auto Member>
-struct transform_setting {
-  std::remove_cvref_t<decltype(transform_settings{}.*Member)> value;
-};
-
-template <auto Member>
-void apply_option(transform_settings& settings, const transform_setting<Member>& option) {
-  settings.*Member = option.value;
-}
 inline void apply_option(transform_settings& settings, const transform_settings& whole) { settings = whole; }
 template <run_option Option>
 void apply_option(transform_settings& settings, const Option& option) {
@@ -62,29 +55,29 @@ void apply_option(transform_settings& settings, const Option& option) {
 }  // namespace detail
 
 /// Only changes to this object give results. A join's other side is read as it stands when a row arrives.
-inline detail::transform_setting<&detail::transform_settings::trigger> triggered_by(std::string object) {
+inline detail::sets<&detail::transform_settings::trigger> triggered_by(std::string object) {
   return {std::move(object)};
 }
 
 /// Part of the definition. Change it when a callable, a model or an index in the pipeline changes.
-inline detail::transform_setting<&detail::transform_settings::version> definition_version(
+inline detail::sets<&detail::transform_settings::version> definition_version(
     std::string version) {
   return {std::move(version)};
 }
 
 /// Rows that an expression fails on go to this object, for as long as they are in their source.
-inline detail::transform_setting<&detail::transform_settings::rejects> rejects_to(const data_object& object) {
+inline detail::sets<&detail::transform_settings::rejects> rejects_to(const data_object& object) {
   return {object.address()};
 }
 
 /// Called after each commit. A kill may come between the two.
-inline detail::transform_setting<&detail::transform_settings::on_progress> on_progress(
+inline detail::sets<&detail::transform_settings::on_progress> on_progress(
     std::function<void(const run_report&)> callback) {
   return {std::move(callback)};
 }
 
 /// How long an idle stream waits before it looks again.
-inline detail::transform_setting<&detail::transform_settings::poll_interval> poll_every(
+inline detail::sets<&detail::transform_settings::poll_interval> poll_every(
     std::chrono::microseconds interval) {
   return {interval};
 }

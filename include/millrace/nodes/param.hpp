@@ -53,7 +53,7 @@ struct argument_name {
   template <class T, class Value = typename expression_t<T>::type>
     requires(!is_maybe<Value> && !type_of<Value>.is(kind::other))
   given_parameter operator=(const T& value) const {  // NOLINT(misc-unconventional-assign-operator)
-    return {{Name.view(), type_of<Value>, display(to_value(to_expression(value).value))}};
+    return {{Name.view(), type_of<Value>, display(to_expression(value)(nullptr))}};
   }
 };
 

@@ -25,6 +25,8 @@ struct found_column {
   std::string note{};  // one line; for a column without a type, why
 };
 
+class log_reader;
+
 class batch_source {
  public:
   virtual ~batch_source() = default;
@@ -38,6 +40,8 @@ class batch_source {
   virtual std::string pattern() const { return {}; }
   virtual std::shared_ptr<const batch_source> reading(std::string_view /*file*/) const { return nullptr; }
 
+  /// For a log of messages, so that a stream can follow it.
+  virtual std::shared_ptr<log_reader> follow(column_span /*fields*/, std::span<const std::size_t> /*wanted*/) const { return nullptr; }
   /// Its file or folder, if it has one.
   virtual std::string place() const { return {}; }
 

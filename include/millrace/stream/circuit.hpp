@@ -5,6 +5,7 @@
 
 #include <millrace/nodes/join_schema.hpp>
 #include <millrace/nodes/storage.hpp>
+#include <millrace/stream/followers.hpp>
 #include <millrace/stream/tallies.hpp>
 
 namespace millrace::detail {
@@ -24,12 +25,17 @@ class batch_job {
 using job_ptr = std::unique_ptr<batch_job>;
 
 class circuit;
-struct follower_list;
 
-class change_source {
+/// State that a step changes, and that keeps or forgets those changes when told.
+class undoable {
+ public:
+  virtual ~undoable() = default;
+  virtual void settle(bool /*is_accepted*/) {}
+};
+
+class change_source : public undoable {
  public:
   explicit change_source(row_codec rows) : codec(rows) {}
-  virtual ~change_source() = default;
 
   /// Fills `out` from the changes of its inputs, which have had their step.
   virtual void step(circuit& whole) = 0;
@@ -70,6 +76,8 @@ class circuit {
 
   /// Passes the sources' changes through. The first step brings all of their rows.
   void step();
+  /// Ends a step of a circuit without a backing.
+  void settle(bool is_accepted);
   bool has_news() const;
   bool is_first_step() const { return is_first_step_; }
 
@@ -80,6 +88,11 @@ class circuit {
   virtual change_source* follow(const stored_reading& /*reading*/) { return nullptr; }
   /// A source that is read once, and compared with what the last process read.
   change_source& snapshot(job_ptr reading);
+  /// A job that gives the rows which each step adds.
+  change_source& growth(job_ptr new_rows);
+  void follow_feed(follower_list& feed);
+  /// A place for state that a job keeps from step to step.
+  std::shared_ptr<std::unique_ptr<undoable>> new_undoable();
   /// Nodes that take each row alone.
   change_source& row_local(job_ptr nodes, change_source& first, change_source* second = nullptr);
   /// A node that is run again on each partition that changes.
@@ -108,6 +121,7 @@ class circuit {
 
  private:
   std::vector<std::unique_ptr<change_source>> operators_;
+  std::vector<std::shared_ptr<std::unique_ptr<undoable>>> undoables_;
   run_monitor* monitor_;
   std::uint16_t tables_ = 0;
   bool is_first_step_ = true;

@@ -8,31 +8,6 @@
 namespace millrace {
 namespace detail {
 
-/// What a feed tells of its changes. All are asked before any is told, so that they take a change or none
-/// does.
-class feed_follower {
- public:
-  virtual ~feed_follower() = default;
-  virtual void try_step() = 0;
-  virtual void settle(bool is_accepted) = 0;
-};
-
-struct follower_list {
-  std::vector<std::weak_ptr<feed_follower>> followers;
-
-  void notify() {
-    std::erase_if(followers, [](const auto& each) { return each.expired(); });
-    std::size_t asked = 0;
-    try {
-      while (asked < followers.size()) followers[asked++].lock()->try_step();
-    } catch (...) {
-      while (asked > 0) followers[--asked].lock()->settle(false);
-      throw;
-    }
-    for (const auto& each : followers) each.lock()->settle(true);
-  }
-};
-
 template <class R>
 struct feed_core : follower_list {
   std::unordered_map<std::string, R> rows;  // by encoded key
@@ -89,7 +64,7 @@ struct feed_source {
 
   template <column_set Needed>
   change_source& follow(circuit& whole) const {
-    if (std::ranges::count(whole.feeds, core.get()) == 0) whole.feeds.push_back(core.get());
+    whole.follow_feed(*core);
     return whole.add(std::make_unique<feed_changes<R, Needed>>(core));
   }
 };
@@ -105,6 +80,7 @@ class row_feed {
 
   /// As one change. Of rows with one key, the last counts.
   void upsert(std::span<const R> rows) {
+    core_->require_idle();
     std::vector<std::string> keys;
     for (const R& row : rows) keys.push_back(key_of(detail::fields<R>::template get<Key>(row)...));
     std::unordered_map<std::string_view, const R*> latest;
@@ -115,17 +91,16 @@ class row_feed {
       if (replaced != nullptr) core_->going.push_back(replaced);
       core_->coming.push_back(&rows[i]);
     }
-    announce();
-    for (std::size_t i = 0; i < rows.size(); ++i) core_->rows.insert_or_assign(std::move(keys[i]), rows[i]);
+    announce([&] { for (std::size_t i = 0; i < rows.size(); ++i) core_->rows.insert_or_assign(std::move(keys[i]), rows[i]); });
   }
 
   /// False if there was no such row.
   bool erase(const detail::field_t<R, Key>&... key) {
+    core_->require_idle();
     const auto held = core_->rows.find(key_of(key...));
     if (held == core_->rows.end()) return false;
     core_->going.push_back(&held->second);
-    announce();
-    core_->rows.erase(held);
+    announce([&] { core_->rows.erase(held); });
     return true;
   }
 
@@ -142,13 +117,13 @@ class row_feed {
     return key;
   }
 
-  void announce() const {
+  void announce(detail::function_ref<void()> keep) const {
     const auto forget = [](detail::feed_core<R>* core) {
       core->going.clear();
       core->coming.clear();
     };
     const std::unique_ptr<detail::feed_core<R>, decltype(forget)> however_it_ends(core_.get(), forget);
-    core_->notify();
+    core_->notify(keep);
   }
 
   std::shared_ptr<detail::feed_core<R>> core_ = std::make_shared<detail::feed_core<R>>();

@@ -84,6 +84,18 @@ class snapshot_source final : public change_source {
   std::string table_;
 };
 
+class growth_source final : public change_source {
+ public:
+  explicit growth_source(job_ptr new_rows) : change_source(new_rows->output), new_rows_(std::move(new_rows)) {}
+
+  void step(circuit& whole) override {
+    new_rows_->run(whole.settings, [&](const batch& rows) { emit(rows, 1); });
+  }
+
+ private:
+  job_ptr new_rows_;
+};
+
 class row_local_rule final : public change_source {
  public:
   row_local_rule(job_ptr nodes, change_source& first, change_source* second)

@@ -148,4 +148,7 @@ inline void put_row(std::string& out, std::span<const column_view> cells, std::s
 /// The batch is in `scratch`. Text lasts as long as the rows and `memory` do.
 batch take_batch(std::span<const std::string_view> rows, row_codec codec, arena& scratch, arena& memory);
 
+void for_each_batch_of(std::span<const std::string_view> rows, row_codec codec, arena& scratch,
+                       function_ref<void(const batch&)> visit);
+
 }  // namespace millrace::detail

@@ -146,4 +146,27 @@ auto rebased(const Plan& plan, const Base& base) {
   }
 }
 
+template <class Plan>
+constexpr expression_traits chain_traits() {
+  if constexpr (is_row_local<Plan>) {
+    return row_local_node<Plan>::traits
+           | chain_traits<
+               std::remove_cvref_t<decltype(row_local_node<Plan>::input(std::declval<const Plan&>()))>>();
+  } else {
+    return {};
+  }
+}
+
+/// Defines the row-local nodes, and returns the label that their base goes by.
+template <class Plan>
+std::string_view define_chain(const Plan& plan, std::string_view label, circuit& whole) {
+  if constexpr (is_pipeline<Plan>) label = plan.handle.label();
+  if constexpr (is_row_local<Plan>) {
+    if constexpr (!row_local_node<Plan>::traits.runs_pipeline) row_local_node<Plan>::define(plan, {whole});
+    return define_chain(row_local_node<Plan>::input(plan), label, whole);
+  } else {
+    return label;
+  }
+}
+
 }  // namespace millrace::detail

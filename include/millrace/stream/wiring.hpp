@@ -8,8 +8,7 @@
 #include <millrace/nodes/hierarchy.hpp>
 #include <millrace/nodes/limit.hpp>
 #include <millrace/nodes/window.hpp>
-#include <millrace/stream/jobs.hpp>
-#include <millrace/stream/row_local.hpp>
+#include <millrace/stream/growth.hpp>
 
 namespace millrace::detail {
 
@@ -37,6 +36,8 @@ template <column_set Needed, class Plan>
 auto wire(const Plan& plan, std::string_view label, circuit& whole) {
   if constexpr (!unencodable_column<Plan>(indices_of<Needed>{}).empty()) {
     return mistake<unencodable_column<Plan>(indices_of<Needed>{})>{};
+  } else if constexpr (only_grows<Plan>()) {
+    return &whole.growth(job_of<Needed>(label, [&](const row_views*) { return growth_of(plan, whole); }));
   } else {
     return change_rule<Plan>::template wire<Needed>(plan, label, whole);
   }
@@ -61,29 +62,6 @@ struct change_rule<pipeline<Plan>> {
     return detail::wire<Needed>(rows.plan(), rows.handle.label(), whole);
   }
 };
-
-template <class Plan>
-constexpr expression_traits chain_traits() {
-  if constexpr (is_row_local<Plan>) {
-    return row_local_node<Plan>::traits
-           | chain_traits<
-               std::remove_cvref_t<decltype(row_local_node<Plan>::input(std::declval<const Plan&>()))>>();
-  } else {
-    return {};
-  }
-}
-
-/// Defines the row-local nodes, and returns the label that their base goes by.
-template <class Plan>
-std::string_view define_chain(const Plan& plan, std::string_view label, circuit& whole) {
-  if constexpr (is_pipeline<Plan>) label = plan.handle.label();
-  if constexpr (is_row_local<Plan>) {
-    if constexpr (!row_local_node<Plan>::traits.runs_pipeline) row_local_node<Plan>::define(plan, {whole});
-    return define_chain(row_local_node<Plan>::input(plan), label, whole);
-  } else {
-    return label;
-  }
-}
 
 /// Row-local nodes in a row stay fused.
 template <class Plan>
@@ -224,7 +202,17 @@ struct change_rule<group_plan<In, tuple<Keys...>, tuple<Aggregates...>>> {
 
   template <column_set Needed>
   static auto wire(const groups& plan, std::string_view label, circuit& whole) {
-    return with_calls<Needed>(plan, label, whole, indices_of<Needed.slice(key_count, width<groups>)>{});
+    using used = indices_of<Needed.slice(key_count, width<groups>)>;
+    if constexpr (only_grows<In>() && key_count > 0 && (has_flat_state<Aggregates> && ...)
+                  && !(groups::key_traits | traits_of<Aggregates...>).runs_pipeline) {
+      definer{whole}(plan.keys, plan.aggregates);
+      const auto input = growth_of(plan.input, whole);
+      using rule = growing_groups<groups, std::remove_const_t<decltype(input)>, Needed, aggregate_set<tuple<Aggregates...>, used>,
+                                  typename Keys::bound_type...>;
+      return &whole.add(std::make_unique<rule>(plan, input, label));
+    } else {
+      return with_calls<Needed>(plan, label, whole, used{});
+    }
   }
 
  private:

@@ -52,7 +52,7 @@ inline std::vector<data_object> objects_in(const std::shared_ptr<const fs::path>
   };
   add_from("");
   for (const std::string& space : folders_in(*lake)) {
-    if (!space.ends_with("__dll")) add_from(space);
+    if (!space.ends_with("__dll") && space != streams::own_folder) add_from(space);
   }
   return found;
 }

@@ -3,6 +3,7 @@
 // One transform at work. A step reads what changed, saves the state, and makes one commit whose txn names
 // that state; so after a kill both are old or both are new.
 
+#include <millrace/lake/streams/outbox.hpp>
 #include <millrace/lake/streams/target.hpp>
 
 namespace millrace::detail::streams {
@@ -27,6 +28,7 @@ class runner {
     if (!whole_.trigger.empty() && !result_->has_trigger)
       fail({"triggered_by: it follows no source called ", whole_.trigger});
     define_the_rest();
+    if (request.open_outlet) outbox_.emplace(request.open_outlet(columns_), result_->codec, whole_.state, state_);
     if (state_.manifest().is_null()) return;
     if (state_.manifest().at("definition") != digest()) throw lost_place{"its definition has changed"};
     for (auto& [source, position] : whole_.positions.items())
@@ -44,15 +46,17 @@ class runner {
     const json before = whole_.positions;
     objects::writer_presence presence(table_.table());
     catch_up_with_target();
+    if (whole_.is_first_step()) send_what_is_due();
     whole_.step();
     run_report report;
     for (const followed_source* each : whole_.sources)
       report.nodes.push_back(line_for("input " + each->name(), *each));
-    node_report& line = report.nodes.emplace_back(line_for("output " + request_.target.name, *result_));
+    node_report& line = report.nodes.emplace_back(line_for("output " + (outbox_ ? request_.outlet_name : request_.target.name), *result_));
     if (is_fresh && !fresh_start_.empty()) line.notes.push_back("recomputed in full, as " + fresh_start_);
     if (is_fresh || whole_.positions != before || state_.has_changes() || !result_->out.items.empty()) {
       presence.enter();
       commit(is_fresh, line.notes);
+      send_what_is_due();
     } else {
       line.notes.emplace_back("nothing changed");
     }
@@ -67,6 +71,14 @@ class runner {
     return {std::move(label), 0, rows, rows, 0, {}, {}};
   }
 
+  void send_what_is_due() {
+    if (!outbox_ || state_.manifest().is_null() || delta::member(entry_.read(), "sent") == stamp()) return;
+    outbox_->send();
+    entry_.update({{"sent", stamp()}});
+  }
+
+  json stamp() const { return fmt::format("{} of {}", commits_, table_.metadata().at("id").get<std::string>()); }
+
   bool owns_target() const { return request_.writing.mode == write_mode::replace; }
   std::string digest() const { return fmt::format("{:016x}", hash_text(whole_.definition)); }
 
@@ -75,6 +87,7 @@ class runner {
     const write_settings& writing = request_.writing;
     json rest{settings.trigger, settings.version, settings.rejects.has_value(),
               writing.mode,     writing.key,      writing.unmapped_fields};
+    if (request_.open_outlet) rest.push_back(request_.outlet_name);
     for (const column& each : columns_) rest.push_back(each.name);
     for (const sort_column& each : writing.dedup_order)
       rest.push_back({each.index, each.descending, each.nulls_first});
@@ -118,12 +131,18 @@ class runner {
 
   void commit(bool is_fresh, std::vector<std::string>& notes) {
     const bool clears = is_fresh && owns_target();
-    const std::vector<std::string> earlier_keys =
-        is_fresh && !clears
-            ? stored_state(entry_.state_folder(table_.table()), commits_).keys_in(target_table)
-            : std::vector<std::string>();
-    target_changes changes(table_, request_, columns_);
-    changes.gather(*result_, whole_.state, earlier_keys);
+    std::optional<stored_state> earlier;
+    if (is_fresh && (outbox_ || !clears)) earlier.emplace(entry_.state_folder(table_.table()), commits_);
+    static constexpr column mark[] = {{"Transform", {kind::text}}};
+    const column_span columns = outbox_ ? mark : columns_;
+    const write_settings writing = outbox_ ? write_settings{write_mode::replace, {0}} : request_.writing;
+    target_changes changes(table_, request_, columns, writing);
+    if (outbox_) {
+      outbox_->gather(result_->out, earlier ? &*earlier : nullptr);
+    } else {
+      changes.gather(*result_, whole_.state, earlier ? earlier->keys_in(target_table) : std::vector<std::string>());
+    }
+    changes.settle();
     if (whole_.rejected) write_rejects(*whole_.rejected, whole_.state, rejects_table_, request_);
     const std::int64_t base = table_.version();
     state_.save(commits_ + 1, {{"definition", digest()},
@@ -137,7 +156,7 @@ class runner {
     scheduler threads(request_.settings.run.threads > 0 ? request_.settings.run.threads : available_cores());
     delta::commit_until_won(table_, [&] {
       if (table_.version() != base) catch_up_with_target();
-      const objects::field_mapping current(table_, request_.target.name, columns_, request_.writing,
+      const objects::field_mapping current(table_, request_.target.name, columns, writing,
                                            currency_of(request_.settings.run));
       current.require_same_layout(changes.mapping());
       merge.prepare(table_, threads, clears);
@@ -171,6 +190,7 @@ class runner {
   std::string fresh_start_;
   std::string rejects_table_;
   change_source* result_ = nullptr;
+  std::optional<outbox> outbox_;
   std::int64_t checked_version_ = -1;  // of the target
 };
 

@@ -4,15 +4,10 @@
 
 #include <millrace/io/files/listing.hpp>
 #include <millrace/lake/objects/reader.hpp>
+#include <millrace/lake/streams/followed_log.hpp>
 #include <millrace/lake/streams/registry.hpp>
-#include <millrace/stream/circuit.hpp>
 
 namespace millrace::detail::streams {
-
-/// Why a transform cannot go on from where it was. A refresh starts afresh, and a stream stops.
-struct lost_place {
-  std::string reason;
-};
 
 /// Of a table.
 inline json position_of(const delta::snapshot& table) {
@@ -25,29 +20,6 @@ inline void require_same_table(const json& position, const delta::snapshot& tabl
   if (position.at("version") > table.version())
     throw lost_place{joined({name, " was put back to an earlier version"})};
 }
-
-class followed_source : public change_source {
- public:
-  /// `position` is saved with each commit, and is null at first.
-  followed_source(stored_reading reading, json& position)
-      : change_source(reading.codec), reading_(std::move(reading)), position_(position) {}
-
-  void step(circuit& whole) final {
-    run_state run(whole.settings, true);
-    const std::string label = "input " + reading_.source->name();
-    node& input = run.add_root(label);
-    read(whole, input);
-    out.net();
-  }
-
-  std::string name() const { return reading_.source->name(); }
-
- protected:
-  virtual void read(circuit& whole, node& input) = 0;
-
-  stored_reading reading_;
-  json& position_;
-};
 
 class object_changes final : public followed_source {
  public:
@@ -180,7 +152,7 @@ class stored_circuit final : public circuit {
   stored_circuit(const run_settings& given, state_backing& backing, const registration& owner,
                  const object_address& target)
       : circuit(given, &backing), owner_(owner), target_(target), checks_(given, true) {
-    objects::enter_space(checks_, target);
+    if (target.space != own_folder) objects::enter_space(checks_, target);
   }
 
   json positions = json::object();  // by source
@@ -204,6 +176,8 @@ class stored_circuit final : public circuit {
         }
       });
       source = std::make_unique<object_changes>(reading, position, owner_);
+    } else if (auto log = input.guard([&] { return reading.source->follow(reading.columns, reading.wanted); })) {
+      source = std::make_unique<followed_log>(reading, std::move(log), position, *this);
     } else if (const fs::path pattern = reading.source->pattern();
                !pattern.empty() && !fs::is_regular_file(pattern)) {
       if (!fs::is_directory(pattern) && !is_glob(pattern)) input.guard([&] { file::open(pattern); });

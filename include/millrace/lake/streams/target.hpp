@@ -15,8 +15,8 @@ inline constexpr std::string_view target_table{"\0\0", 2};
 
 class target_changes {
  public:
-  target_changes(const delta::snapshot& table, const transform_request& request, column_span columns)
-      : mapping_(table, request.target.name, columns, request.writing, currency_of(request.settings.run)),
+  target_changes(const delta::snapshot& table, const transform_request& request, column_span columns, const write_settings& writing)
+      : mapping_(table, request.target.name, columns, writing, currency_of(request.settings.run)),
         rows_(mapping_, 1) {
     for (const std::size_t field : mapping_.key()) {
       const data_type& type = mapping_.stored()[field].type;
@@ -62,28 +62,22 @@ class target_changes {
                           [&](const batch& rows) { rows_.add(rows, 0, 0, objects::intent::upsert); });
     for_each_stored_batch(revised, result.codec,
                           [&](const batch& rows) { rows_.add(rows, 0, 0, objects::intent::overwrite); });
-    for_each_batch(gone, key_codec_, [&](const batch& keys) {
+    for_each_batch_of(gone, key_codec_, scratch_, [&](const batch& keys) {
       std::vector<column_view> views(mapping_.stored().size(),
                                      repeated_cell<int128>({}, scratch_, keys.size));
       for (std::size_t k = 0; k < keys.columns.size(); ++k) views[mapping_.key()[k]] = keys.columns[k];
       rows_.add({keys.size, views}, 0, 0, objects::intent::erase);
     });
+  }
+
+  void settle() {
     rows_.settle(false, "changes have no order, so pass keep_first_by(...) to pick one");
   }
 
  private:
-  void for_each_batch(std::span<const std::string_view> rows, row_codec codec,
-                      function_ref<void(const batch&)> visit) {
-    for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
-      const arena::scope scope(scratch_);
-      visit(take_batch(rows.subspan(first, std::min(batch_rows, rows.size() - first)), codec, scratch_,
-                       scratch_));
-    }
-  }
-
   void for_each_stored_batch(std::span<const std::string_view> rows, row_codec codec,
                              function_ref<void(const batch&)> visit) {
-    for_each_batch(rows, codec, [&](const batch& given) { visit(mapping_.apply(given, scratch_)); });
+    for_each_batch_of(rows, codec, scratch_, [&](const batch& given) { visit(mapping_.apply(given, scratch_)); });
   }
 
   objects::field_mapping mapping_;

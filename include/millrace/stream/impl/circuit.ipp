@@ -21,6 +21,14 @@ MILLRACE_DEFINE batch take_batch(std::span<const std::string_view> rows, row_cod
   return {rows.size(), {views, codec.size()}};
 }
 
+MILLRACE_DEFINE void for_each_batch_of(std::span<const std::string_view> rows, row_codec codec, arena& scratch,
+                                       function_ref<void(const batch&)> visit) {
+  for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
+    const arena::scope scope(scratch);
+    visit(take_batch(rows.subspan(first, std::min(batch_rows, rows.size() - first)), codec, scratch, scratch));
+  }
+}
+
 MILLRACE_DEFINE void replay(node& step, const row_views& rows, row_codec codec,
                             function_ref<void(const batch&, lane&)> deliver) {
   step.run().threads().scan_rows(rows.size(), [&](std::size_t first, std::size_t count, lane& here) {
@@ -52,6 +60,22 @@ MILLRACE_DEFINE void circuit::step() {
     if (monitor_ != nullptr) monitor_->add_rows(0);
   }
   is_first_step_ = false;
+}
+
+MILLRACE_DEFINE void circuit::settle(bool is_accepted) {
+  is_accepted ? state.commit() : state.roll_back();
+  for (const auto& each : operators_) each->settle(is_accepted);
+  for (const auto& each : undoables_) {
+    if (*each) (*each)->settle(is_accepted);
+  }
+}
+
+MILLRACE_DEFINE void circuit::follow_feed(follower_list& feed) {
+  if (std::ranges::count(feeds, &feed) == 0) feeds.push_back(&feed);
+}
+
+MILLRACE_DEFINE std::shared_ptr<std::unique_ptr<undoable>> circuit::new_undoable() {
+  return undoables_.emplace_back(std::make_shared<std::unique_ptr<undoable>>());
 }
 
 MILLRACE_DEFINE bool circuit::has_news() const {

@@ -1,0 +1,3 @@
+// The untyped part of kafka/kafka.hpp, for the millrace::compiled target.
+
+#include <millrace/kafka/impl/kafka.ipp>
