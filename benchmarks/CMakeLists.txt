@@ -17,6 +17,8 @@ add_benchmark(tpch tpch.cpp)
 add_benchmark(lake lake.cpp)
 add_benchmark(streams streams.cpp)
 add_benchmark(nexmark nexmark.cpp)
+add_benchmark(forms forms.cpp)
+add_benchmark(scans scans.cpp)
 add_benchmark(predict predict.cpp)
 
 file(GLOB node_sources CONFIGURE_DEPENDS nodes/*.cpp)

@@ -90,7 +90,7 @@ class contender {
  private:
   std::filesystem::path folder_;
   int threads_ = 1;
-  std::map<std::string, std::function<double(const std::string&)>> cases_;
+  std::map<std::string, std::function<double(const std::string&)>> cases_{{"nothing", [](const std::string&) { return 0.0; }}};
 };
 
 }  // namespace bench

@@ -121,6 +121,6 @@ def main(settings: Settings) -> None:
                     for query in wanted:
                         if shape == "nulls" and make_data is join_data:
                             query = query.without_datafusion()  # noqa: PLW2901
-                        seconds = race(us, [source], peers, query, settings.rounds, cutoff=2)
+                        seconds = race(us, [source], peers, query, settings.rounds, cutoff=3)
                         tally.add(query.name, shape, seconds[source], seconds)
     tally.print_means()

@@ -23,10 +23,10 @@ std::int64_t mixed(std::int64_t number) {
   return static_cast<std::int64_t>((bits ^ bits >> 29) * 0xbf58476d1ce4e5b9 >> 20);
 }
 
-/// Three auctions come for every 46 bids, each of which is on one of the latest 100. A change is `scale`
-/// times those 49 events.
+/// Three auctions come for every 46 bids, each of which is on one of the latest 100. A change is 49,000 events, about
+/// one of Flink's mini-batches.
 template <class Out>
-void run(std::int64_t events, std::size_t scale, bool has_auctions, const auto& query) {
+void run(std::int64_t events, bool has_auctions, const auto& query) {
   std::vector<Auction> all_auctions;
   std::vector<Bid> all_bids;
   for (std::int64_t i = 0; i < events / 49 * 3; ++i) all_auctions.push_back({i, mixed(i) % 100'000, 10 + mixed(~i) % 5});
@@ -43,9 +43,9 @@ void run(std::int64_t events, std::size_t scale, bool has_auctions, const auto& 
     return std::span(all).subspan(size * number, std::min(size, all.size() - size * number));
   };
   const auto start = std::chrono::steady_clock::now();
-  for (std::size_t step = 0; step * 46 * scale < all_bids.size(); ++step) {
-    if (has_auctions) auctions.append(slice(all_auctions, 3 * scale, step));
-    bids.append(slice(all_bids, 46 * scale, step));
+  for (std::size_t step = 0; step * 46'000 < all_bids.size(); ++step) {
+    if (has_auctions) auctions.append(slice(all_auctions, 3'000, step));
+    bids.append(slice(all_bids, 46'000, step));
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   std::cout << elapsed.count() << ' ' << checksum << '\n' << std::flush;
@@ -57,14 +57,13 @@ int main() {
   std::string query;
   for (std::int64_t events = 0; std::cin >> query >> events;) {
     if (query == "filter") {
-      run<Selected>(events, 20, false, [](auto bids, auto) { return bids | filter("auction"_col % 123 == 0); });
+      run<Selected>(events, false, [](auto bids, auto) { return bids | filter("auction"_col % 123 == 0); });
     } else if (query == "join") {
-      run<Sale>(events, 20, true, [](auto bids, auto auctions) {
+      run<Sale>(events, true, [](auto bids, auto auctions) {
         return bids | join(auctions, on("auction"_col == "id"_col)) | filter("category"_col == 10);
       });
     } else {
-      // As large as Flink's mini-batches.
-      run<Summary>(events, 1000, false, [](auto bids, auto) {
+      run<Summary>(events, false, [](auto bids, auto) {
         return bids | aggregate(by("auction"_col), "bids"_col = count(), "lowest"_col = min("price"_col),
                                 "highest"_col = max("price"_col), "price"_col = sum("price"_col));
       });

@@ -23,6 +23,9 @@ class Data:
     repeats: int = 1  # dimension rows for each code
     rows_per_dimension: int = 20
     seed: int = 0
+    padding: int = 0  # more letters in most regions and words
+    spare_columns: int = 0  # which no case reads
+    has_notes: bool = True  # or else names and JSON are all alike, to save room
 
     def folder(self) -> Path:
         dimensions = self.rows // self.rows_per_dimension
@@ -31,13 +34,16 @@ class Data:
             return f"floor(pow({uniform(f'{stream}{self.seed}')}, {power}) * {count})::BIGINT"
 
         def pick(stream: str, words: list[str]) -> str:
-            return f"{words}[1 + {draw(stream, len(words))}]"
+            padded = [word if word in ("North", "South", "Islands") else word + "." * self.padding for word in words]
+            return f"{padded}[1 + {draw(stream, len(words))}]"
 
         def nullable(stream: str, value: str) -> str:
             return f"CASE WHEN {uniform(f'no {stream}{self.seed}')} >= {self.nulls} THEN {value} END AS {stream}"
 
         name = f"{pick('a', WORDS)} || ' ' || {draw('b', 100_000)} || ' ' || {pick('c', WORDS)} || ' Inc'"
         item = f"""'{{"id":' || i || ',"item":{{"sku":"S' || {draw("d", 5000)} || '","qty":' || i % 9 || '}}}}'"""
+        if not self.has_notes:
+            name, item = "'Acme'", "'{}'"
         facts = [
             "i AS Id",
             nullable("Key", draw("key", dimensions / self.repeats * 1.1, self.skew)),
@@ -49,6 +55,7 @@ class Data:
             "CASE WHEN i > 0 THEN (i - 1) // 10 END AS Parent",
             nullable("Name", name),
             f"{item} AS Json",
+            *(f"(i % {97 + column})::INT AS Spare{column}" for column in range(self.spare_columns)),
         ]
         dims = [
             nullable("Code", f"i // {self.repeats}"),

@@ -30,6 +30,7 @@ class Settings:
     rounds: int
     rows: int
     only: str
+    shape: str
 
     def wants(self, *names: str) -> bool:
         """`only` is a comma-separated list of alternatives, each of parts that must all occur."""

@@ -10,23 +10,14 @@
 #include <atomic>
 #include <thread>
 
+#include <unistd.h>
+
+#include "tutorial.hpp"
+
 using namespace millrace;
 
 namespace {
 
-struct Opportunity {
-  std::string Id;
-  std::optional<std::string> AccountId;
-  std::optional<decimal<18, 2>> Amount;
-};
-struct Account {
-  std::string Id;
-  std::optional<std::string> Industry;
-};
-struct Total {
-  std::optional<std::string> Industry;
-  std::optional<decimal<38, 2>> Total;
-};
 struct AccountTotal {
   std::optional<std::string> AccountId;
   std::optional<decimal<38, 2>> Total;
@@ -63,11 +54,6 @@ double percentile(std::vector<double> times, std::size_t percent) {
   return times[times.size() * percent / 100];
 }
 
-auto large_sales(const auto& deals, const auto& accounts) {
-  return input(deals) | filter("Amount"_col > 30'000) | join(input(accounts), on("AccountId"_col == "Id"_col))
-         | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col));
-}
-
 template <class Out>
 void in_process(std::string_view name, const auto& pipeline_over) {
   constexpr std::size_t held = 200'000;
@@ -90,6 +76,21 @@ void in_process(std::string_view name, const auto& pipeline_over) {
              percentile(times, 99) * 1e6, held / bulk / 1e6);
 }
 
+auto sales_job(const lake& home, std::string_view target) {
+  return large_sales(home.dlo<Opportunity>("Opportunity"), home.dlo<Account>("Account"))
+         | output(home.dlo(target), primary_key("Industry"_col), write_mode::replace);
+}
+
+/// Starts this program again for one refresh or run, which it times from its main.
+double in_new_process(const lake& home, std::string_view how) {
+  ::setenv("LAKE", home.path().c_str(), 1);
+  std::FILE* const child = ::popen(fmt::format("/proc/{}/exe {}", ::getpid(), how).c_str(), "r");
+  char answer[64] = {};
+  const bool has_answered = std::fgets(answer, sizeof answer, child) != nullptr;
+  if (::pclose(child) != 0 || !has_answered) throw error("the new process failed");
+  return std::stod(answer);
+}
+
 void through_the_lake(std::size_t rows) {
   const lake home = lake::temporary();
   const auto upsert = [&](std::string_view object, auto records) {
@@ -97,21 +98,17 @@ void through_the_lake(std::size_t rows) {
   };
   upsert("Account", made(rows / 20, account));
   upsert("Opportunity", made(rows, [&](std::size_t i) { return opportunity(i, rows / 20, 0); }));
-  const auto to = [&](std::string_view target) {
-    return large_sales(home.dlo<Opportunity>("Opportunity"), home.dlo<Account>("Account"))
-           | output(home.dlo(target), primary_key("Industry"_col), write_mode::replace);
-  };
   const auto totals = [&](std::string_view target) {
-    return fmt::format("{}", to_table<Total>(input(home.dlo<Total>(target)) | order_by("Industry"_col)));
+    return fmt::format("{}", to_table<IndustryTotal>(input(home.dlo<IndustryTotal>(target)) | order_by("Industry"_col)));
   };
-  const double first = seconds([&] { to("Refreshed").refresh("sales"); });
+  const double first = in_new_process(home, "refresh");
   std::vector<double> refreshes;
   std::vector<double> runs;
   for (std::size_t round = 1; round <= 5; ++round) {
     upsert("Opportunity",
            made(rows / 1000, [&](std::size_t i) { return opportunity(i * 1000 + round, rows / 20, round); }));
-    refreshes.push_back(seconds([&] { to("Refreshed").refresh("sales"); }));
-    runs.push_back(seconds([&] { to("Batch").run(); }));
+    refreshes.push_back(in_new_process(home, "refresh"));
+    runs.push_back(in_new_process(home, "run"));
     if (totals("Refreshed") != totals("Batch")) throw error("the refresh and the batch run disagree");
   }
   const double refresh = percentile(refreshes, 50);
@@ -123,7 +120,7 @@ void through_the_lake(std::size_t rows) {
 
   std::atomic<std::size_t> commits = 0;
   const std::jthread stream([&](const std::stop_token& stop) {
-    to("Refreshed").stream("sales", stop, on_progress([&](const run_report&) {
+    sales_job(home, "Refreshed").stream("sales", stop, on_progress([&](const run_report&) {
                              ++commits;
                              commits.notify_one();
                            }));
@@ -143,6 +140,11 @@ void through_the_lake(std::size_t rows) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  if (const std::string_view how = argc > 1 ? argv[1] : ""; how == "refresh" || how == "run") {
+    const lake home(std::getenv("LAKE"));
+    fmt::print("{}\n", seconds([&] { how == "run" ? sales_job(home, "Batch").run() : sales_job(home, "Refreshed").refresh("sales"); }));
+    return 0;
+  }
   fmt::print(
       "\n| view | one update: median, us | 99th percentile, us | updates a second, 1,000 at a time "
       "|\n|---|--:|--:|--:|\n");
@@ -154,7 +156,7 @@ int main(int argc, char** argv) {
   in_process<AccountTotal>("grouped sum", [](const auto& deals, const auto&) {
     return input(deals) | aggregate(by("AccountId"_col), "Total"_col = sum("Amount"_col));
   });
-  in_process<Total>("tutorial",
+  in_process<IndustryTotal>("tutorial",
                     [](const auto& deals, const auto& accounts) { return large_sales(deals, accounts); });
   through_the_lake(argc > 1 ? std::stoul(argv[1]) : 10'000'000);
 }

@@ -4,35 +4,15 @@
 #include <millrace/sql/sql.hpp>
 
 #include "contender.hpp"
+#include "tutorial.hpp"
 
 using namespace millrace;
-
-struct Opportunity {
-  std::string Id;
-  std::optional<std::string> AccountId;
-  std::optional<decimal<18, 2>> Amount;
-};
-
-struct Account {
-  std::string Id;
-  std::optional<std::string> Industry;
-};
-
-struct IndustryTotal {
-  std::optional<std::string> Industry;
-  std::optional<decimal<38, 2>> Total;
-};
 
 int main(int argc, char** argv) {
   bench::contender us(argc, argv);
   const bench::dataset<Opportunity> opportunities(us.file("opportunity.parquet"));
   const bench::dataset<Account> accounts(us.file("account.parquet"));
 
-  const auto large_sales = [](const auto& deals, const auto& customers) {
-    return input(deals) | filter("Amount"_col > 30'000)
-           | join(input(customers), on("AccountId"_col == "Id"_col))
-           | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col));
-  };
   us.add<IndustryTotal>("large_sales/table",
                         [&] { return large_sales(*opportunities.columns, *accounts.columns); });
   us.add<IndustryTotal>("large_sales/sql", [&] {

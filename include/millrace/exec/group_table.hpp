@@ -213,14 +213,16 @@ template <class Key>
                                                                       const std::uint64_t* hashes,
                                                                       std::size_t count, row_id* ids) {
   constexpr std::size_t ahead = 32;
-  for (std::size_t i = 0; i < count + ahead; ++i) {
+  const bool is_first = size() == 0;  // so a first look would find nothing
+  for (std::size_t i = 0; !is_first && i < count + ahead; ++i) {
     if (i < count) directory_.prefetch(hashes[i]);
     if (i < ahead) continue;
     const row_id id = ids[i - ahead] = directory_.candidate(hashes[i - ahead]);
     prefetch(groups_.data() + (id == no_row ? 0 : id) * group_size_, group_size_);
   }
   for (std::size_t i = 0; i < count; ++i) {
-    if (ids[i] == no_row || !key_of(ids[i]).equals(keys[i])) ids[i] = find_or_add(keys[i], hashes[i]);
+    const row_id id = is_first ? directory_.candidate(hashes[i]) : ids[i];
+    ids[i] = id != no_row && key_of(id).equals(keys[i]) ? id : find_or_add(keys[i], hashes[i]);
   }
 }
 

@@ -16,6 +16,20 @@ struct key_batch {
   row_id* found;
 };
 
+/// Closes the gaps of the keys whose row is no_row, and returns how many are left.
+template <class Key>
+std::size_t keep_found(key_batch<Key> sought) {
+  const auto [keys, pending, count, found] = sought;
+  auto matches = static_cast<std::size_t>(std::find(found, found + count, no_row) - found);
+  for (std::size_t i = matches; i < count; ++i) {
+    const row_id id = found[i];
+    pending[matches] = pending[i];
+    found[matches] = id;
+    matches += id != no_row;
+  }
+  return matches;
+}
+
 template <class Key>
 inline constexpr bool is_one_integer = false;
 template <integer T>
@@ -55,6 +69,7 @@ class join_table {
 
  private:
   std::size_t probe_in_stages(key_batch<Key> sought, std::uint64_t* hashes) const;
+  std::size_t probe_in_cache(key_batch<Key> sought, std::uint64_t* hashes) const;
   row_id find(const Key& key) const;
   bool build_by_value(scheduler& threads, bool only_presence);
   std::size_t probe_direct(key_batch<Key> sought) const;
@@ -87,7 +102,7 @@ template <class Key>
                                                                    key_memo<Key>& memo, bool pooled,
                                                                    arena& scratch) const {
   if (rows.size() == 0) return 0;
-  if (is_bitmap_alone_) {
+  if (is_bitmap_alone_ || Key::size_ == 0) {  // every key is there, and without parts it finds the first row
  std::fill_n(sought.found, sought.count, 0);
  return sought.count;
  }
@@ -110,7 +125,8 @@ template <class Key>
       return matches;
     }
   }
-  return probe_in_stages(sought, scratch.array<std::uint64_t>(sought.count));
+  auto* hashes = scratch.array<std::uint64_t>(sought.count);
+  return rows.size() * rows.row_size() < 1 << 20 ? probe_in_cache(sought, hashes) : probe_in_stages(sought, hashes);
 }
 
 /// For one integer: a bitmap, an array, or both, if its range is narrow enough. False if it needs a directory.
@@ -169,21 +185,30 @@ bool join_table<Key>::build_by_value([[maybe_unused]] scheduler& threads, [[mayb
 
 template <class Key>
 [[gnu::noinline]] std::size_t join_table<Key>::probe_direct([[maybe_unused]] key_batch<Key> sought) const {
-  std::size_t matches = 0;
   if constexpr (is_one_integer<Key>) {
     const auto [keys, pending, count, found] = sought;
     const std::span<const row_id> ids = index.direct();
     const std::uint64_t lowest = lowest_;
     for (std::size_t i = 0; i < count; ++i)
       found[i] = ids[std::min(static_cast<std::uint64_t>(at<0>(keys[pending[i]])) - lowest, ids.size() - 1)];
-    for (std::size_t i = 0; i < count; ++i) {
-      const row_id id = found[i];
-      pending[matches] = pending[i];
-      found[matches] = id;
-      matches += id != no_row;
-    }
   }
-  return matches;
+  return keep_found(sought);
+}
+
+template <class Key>
+[[gnu::flatten, gnu::noinline]] std::size_t join_table<Key>::probe_in_cache(key_batch<Key> sought, std::uint64_t* hashes) const {
+  const auto [keys, pending, count, found] = sought;
+  // Even here, short loops overlap more of their steps than one long one.
+  for (std::size_t i = 0; i < count; ++i) hashes[i] = hash_key(keys[pending[i]]);
+  for (std::size_t i = 0; i < count; ++i) found[i] = index.directory().candidate(hashes[i]);
+  const std::size_t candidates = keep_found(sought);
+  bool is_settled = true;
+  for (std::size_t i = 0; i < candidates; ++i) {
+    if (key_of(found[i]).equals(keys[pending[i]])) continue;
+    found[i] = find(keys[pending[i]]);
+    is_settled = false;
+  }
+  return is_settled ? candidates : keep_found<Key>({keys, pending, candidates, found});
 }
 
 /// Each stage asks for the memory that the next one reads, so cache misses overlap.

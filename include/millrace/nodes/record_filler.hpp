@@ -91,8 +91,10 @@ template <class Out>
 
 template <class Schema, class Out, class Flow>
 [[gnu::flatten, gnu::noinline]] void append_records(std::vector<Out>& rows, const Flow flow) {
-  flow.for_each(
-      [&](const position_t<Flow>& at) { record_filler<Schema, Out>::fill(new_record(rows), flow, at); });
+  flow.for_each([&](const position_t<Flow>& at) {
+    const bool is_quick = std::is_trivially_copyable_v<Out> && rows.size() != rows.capacity();
+    record_filler<Schema, Out>::fill(is_quick ? rows.emplace_back() : new_record(rows), flow, at);
+  });
 }
 
 /// Why `Rows`, a pipeline, cannot fill an `Out`; void if it can.

@@ -80,6 +80,8 @@ class circuit {
   void settle(bool is_accepted);
   bool has_news() const;
   bool is_first_step() const { return is_first_step_; }
+  /// Whether any step has gone before, in this process or another.
+  bool has_past() const { return !is_first_step_ || has_saved_past_; }
 
   // These build it, inputs first.
 
@@ -125,6 +127,7 @@ class circuit {
   run_monitor* monitor_;
   std::uint16_t tables_ = 0;
   bool is_first_step_ = true;
+  bool has_saved_past_;
 };
 
 /// Calls `deliver` with `rows`, a batch at a time.

@@ -87,7 +87,14 @@ class growing_groups final : public change_source {
     }
     send(going, -1, adder.step);
     send(coming, 1, adder.step);
-    out.net();
+    // With all of their keys, rows of different groups cannot cancel, and most groups may be new.
+    if (Needed.rank(sizeof...(Keys)) < sizeof...(Keys)) return out.net();
+    for (std::size_t i = 0, went = 0; i < touched_.size(); ++i) {
+      if (!earlier_[i].exists) continue;
+      change& before = out.items[went++];
+      if (change& after = out.items[going.size() + i]; before.row == after.row) before.weight = after.weight = 0;
+    }
+    std::erase_if(out.items, [](const change& each) { return each.weight == 0; });
   }
 
   void settle(bool is_accepted) override {

@@ -71,7 +71,10 @@ class join_rule final : public join_state {
     if (keeps_unmatched_right(jobs_.kind)) add_keys(disturbed, left, 0);
     store(whole, left, -1);
     row_views staying;
-    for (const std::string_view key : disturbed) add_all(staying, rows_of(whole, left, key));
+    // Reading a stored key makes it stay in memory, with all the rows that it is about to get.
+    if (whole.has_past()) {
+      for (const std::string_view key : disturbed) add_all(staying, rows_of(whole, left, key));
+    }
 
     // Where each pair stands alone, they need meet only the right rows that changed.
     const bool is_pairwise =

@@ -57,6 +57,7 @@ inline void add_to(bag& rows, std::string_view row, std::int64_t weight) {
 class state_backing {
  public:
   virtual ~state_backing() = default;
+  virtual bool is_empty() const = 0;
   virtual void load(std::string_view key, bag& rows) = 0;
   /// `is_loaded`: the key will not be asked for again in this step.
   virtual void record(const change& each, bool is_loaded) = 0;

@@ -118,13 +118,30 @@ class segment {
     return load<slot>(bytes_.data() + sizes_.entries + index * sizeof(slot));
   }
 
-  std::size_t first_slot_from(std::uint64_t place) const {
-    std::size_t low = 0;
-    for (std::size_t high = sizes_.slots; low < high;) {
+  std::size_t bisect(std::uint64_t place, std::size_t low, std::size_t high) const {
+    while (low < high) {
       const std::size_t middle = (low + high) / 2;
       slot_at(middle).place < place ? low = middle + 1 : high = middle;
     }
     return low;
+  }
+
+  /// Within a table places are hashes, so a few guesses come close and touch few pages.
+  std::size_t first_slot_from(std::uint64_t place) const {
+    constexpr std::uint64_t within_table = ~std::uint64_t{0} >> 16;
+    std::uint64_t least = place & ~within_table;
+    std::uint64_t most = place | within_table;
+    std::size_t low = bisect(least, 0, sizes_.slots);
+    std::size_t high = bisect(most, low, sizes_.slots);
+    for (int guesses = 0; guesses < 12 && low < high; ++guesses) {
+      const std::size_t guess = low + static_cast<std::size_t>(uint128{place - least} * (high - low) / (most - least + 1));
+      if (const std::uint64_t found = std::clamp(slot_at(guess).place, least, most); found < place) {
+        std::tie(low, least) = std::pair(guess + 1, found);
+      } else {
+        std::tie(high, most) = std::pair(guess, found);
+      }
+    }
+    return bisect(place, low, high);
   }
 
   fs::path name_;

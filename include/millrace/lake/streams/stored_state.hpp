@@ -34,6 +34,8 @@ class stored_state final : public state_backing {
   /// What the last commit said of itself; null if there was none.
   const json& manifest() const { return manifest_; }
 
+  bool is_empty() const override { return segments_.empty(); }
+
   void load(std::string_view key, bag& rows) override {
     if (unsearchable_.contains(table_of(key))) {
       sealed_.emplace_back(pending_.items, "");

@@ -45,7 +45,7 @@ MILLRACE_DEFINE void change_source::emit(const batch& rows, std::size_t row, std
 }
 
 MILLRACE_DEFINE circuit::circuit(run_settings given, state_backing* backing)
-    : settings(std::move(given)), state(backing), is_stored(backing != nullptr) {
+    : settings(std::move(given)), state(backing), is_stored(backing != nullptr), has_saved_past_(is_stored && !backing->is_empty()) {
   settings.threads = 1;
   monitor_ = std::exchange(settings.monitor, nullptr);  // or being cancelled would pass for a row's fault
 }
