@@ -69,7 +69,6 @@ class join_table {
 
  private:
   std::size_t probe_in_stages(key_batch<Key> sought, std::uint64_t* hashes) const;
-  std::size_t probe_in_cache(key_batch<Key> sought, std::uint64_t* hashes) const;
   row_id find(const Key& key) const;
   bool build_by_value(scheduler& threads, bool only_presence);
   std::size_t probe_direct(key_batch<Key> sought) const;
@@ -125,8 +124,7 @@ template <class Key>
       return matches;
     }
   }
-  auto* hashes = scratch.array<std::uint64_t>(sought.count);
-  return rows.size() * rows.row_size() < 1 << 20 ? probe_in_cache(sought, hashes) : probe_in_stages(sought, hashes);
+  return probe_in_stages(sought, scratch.array<std::uint64_t>(sought.count));
 }
 
 /// For one integer: a bitmap, an array, or both, if its range is narrow enough. False if it needs a directory.
@@ -193,22 +191,6 @@ template <class Key>
       found[i] = ids[std::min(static_cast<std::uint64_t>(at<0>(keys[pending[i]])) - lowest, ids.size() - 1)];
   }
   return keep_found(sought);
-}
-
-template <class Key>
-[[gnu::flatten, gnu::noinline]] std::size_t join_table<Key>::probe_in_cache(key_batch<Key> sought, std::uint64_t* hashes) const {
-  const auto [keys, pending, count, found] = sought;
-  // Even here, short loops overlap more of their steps than one long one.
-  for (std::size_t i = 0; i < count; ++i) hashes[i] = hash_key(keys[pending[i]]);
-  for (std::size_t i = 0; i < count; ++i) found[i] = index.directory().candidate(hashes[i]);
-  const std::size_t candidates = keep_found(sought);
-  bool is_settled = true;
-  for (std::size_t i = 0; i < candidates; ++i) {
-    if (key_of(found[i]).equals(keys[pending[i]])) continue;
-    found[i] = find(keys[pending[i]]);
-    is_settled = false;
-  }
-  return is_settled ? candidates : keep_found<Key>({keys, pending, candidates, found});
 }
 
 /// Each stage asks for the memory that the next one reads, so cache misses overlap.
