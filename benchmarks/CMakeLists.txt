@@ -19,6 +19,7 @@ add_benchmark(streams streams.cpp)
 add_benchmark(nexmark nexmark.cpp)
 add_benchmark(forms forms.cpp)
 add_benchmark(scans scans.cpp)
+add_benchmark(spilling spilling.cpp)
 add_benchmark(predict predict.cpp)
 
 file(GLOB node_sources CONFIGURE_DEPENDS nodes/*.cpp)

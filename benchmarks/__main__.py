@@ -11,6 +11,7 @@ SUITES = {
     "db_benchmark": "db_benchmark",
     "tpch": "tpch",
     "resources": "resources",
+    "spilling": "spilling",
     "forms": None,
     "scans": None,
     "lake": "lake",

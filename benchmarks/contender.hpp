@@ -36,7 +36,8 @@ class lazy {
 template <class R>
 struct dataset {
   explicit dataset(const std::filesystem::path& path)
-      : file(path), columns([path] { return to_table<R>(input(parquet_file<R>(path))); }),
+      : file(path),
+        columns([path] { return to_table<R>(input(parquet_file<R>(path))); }),
         structs([this] { return std::vector<R>((*columns).begin(), (*columns).end()); }) {}
 
   std::filesystem::path file;
@@ -57,11 +58,11 @@ class contender {
   auto thread_limit() const { return threads(threads_); }
 
   /// Times `make_pipeline()` from building the pipeline to holding all of its rows in a table<Out>.
-  template <class Out, class MakePipeline>
-  void add(const std::string& name, MakePipeline make_pipeline) {
-    cases_[name] = [this, make_pipeline](const std::string& save_to) {
+  template <class Out, class MakePipeline, class... Options>
+  void add(const std::string& name, MakePipeline make_pipeline, Options... options) {
+    cases_[name] = [this, make_pipeline, options...](const std::string& save_to) {
       const auto start = std::chrono::steady_clock::now();
-      const table<Out> rows = to_table<Out>(make_pipeline(), thread_limit());
+      const table<Out> rows = to_table<Out>(make_pipeline(), thread_limit(), options...);
       const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
       if (!save_to.empty()) (input(rows) | output(parquet_file(save_to))).run();
       return elapsed.count();
@@ -69,11 +70,11 @@ class contender {
   }
 
   /// Times `make_job()` from building the job to its commit.
-  template <class MakeJob>
-  void add_job(const std::string& name, MakeJob make_job) {
-    cases_[name] = [this, make_job](const std::string& /*save_to*/) {
+  template <class MakeJob, class... Options>
+  void add_job(const std::string& name, MakeJob make_job, Options... options) {
+    cases_[name] = [this, make_job, options...](const std::string& /*save_to*/) {
       const auto start = std::chrono::steady_clock::now();
-      make_job().run(thread_limit());
+      make_job().run(thread_limit(), options...);
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
   }
@@ -90,7 +91,8 @@ class contender {
  private:
   std::filesystem::path folder_;
   int threads_ = 1;
-  std::map<std::string, std::function<double(const std::string&)>> cases_{{"nothing", [](const std::string&) { return 0.0; }}};
+  std::map<std::string, std::function<double(const std::string&)>> cases_{
+      {"nothing", [](const std::string&) { return 0.0; }}};
 };
 
 }  // namespace bench

@@ -43,18 +43,24 @@ void add_group_questions(contender& us, const std::string& suffix) {
   us.add<Q1>("groupby_q1" + suffix, over_x(aggregate(by("id1"_col), v1 = sum(v1))));
   us.add<Q2>("groupby_q2" + suffix, over_x(aggregate(by("id1"_col, "id2"_col), v1 = sum(v1))));
   us.add<Q3>("groupby_q3" + suffix, over_x(aggregate(by("id3"_col), v1 = sum(v1), v3 = avg(v3))));
-  us.add<Q4>("groupby_q4" + suffix, over_x(aggregate(by("id4"_col), v1 = avg(v1), v2 = avg(v2), v3 = avg(v3))));
-  us.add<Q5>("groupby_q5" + suffix, over_x(aggregate(by("id6"_col), v1 = sum(v1), v2 = sum(v2), v3 = sum(v3))));
-  us.add<Q6>("groupby_q6" + suffix, over_x(aggregate(by("id4"_col, "id5"_col), "median_v3"_col = median(v3), "sd_v3"_col = stddev(v3))));
+  us.add<Q4>("groupby_q4" + suffix,
+             over_x(aggregate(by("id4"_col), v1 = avg(v1), v2 = avg(v2), v3 = avg(v3))));
+  us.add<Q5>("groupby_q5" + suffix,
+             over_x(aggregate(by("id6"_col), v1 = sum(v1), v2 = sum(v2), v3 = sum(v3))));
+  us.add<Q6>("groupby_q6" + suffix, over_x(aggregate(by("id4"_col, "id5"_col), "median_v3"_col = median(v3),
+                                                     "sd_v3"_col = stddev(v3))));
   us.add<Q7>("groupby_q7" + suffix, over_x(aggregate(by("id3"_col), "range_v1_v2"_col = max(v1) - min(v2))));
-  us.add<Q8>("groupby_q8" + suffix, over_x(filter(!is_null(v3))
-                | window(partition_by("id6"_col), order_by(desc(v3)), "place"_col = row_number())
-                | filter("place"_col <= 2)));
+  us.add<Q8>("groupby_q8" + suffix,
+             over_x(filter(!is_null(v3))
+                    | window(partition_by("id6"_col), order_by(desc(v3)), "place"_col = row_number())
+                    | filter("place"_col <= 2)));
   us.add<Q9>("groupby_q9" + suffix, over_x(filter(!is_null(v1) && !is_null(v2))
-                | aggregate(by("id2"_col, "id4"_col),
-                            "r2"_col = power(avg(v1 * v2) - avg(v1) * avg(v2), 2) / (varp(v1) * varp(v2)))));
-  us.add<Q10>("groupby_q10" + suffix, over_x(aggregate(by("id1"_col, "id2"_col, "id3"_col, "id4"_col, "id5"_col, "id6"_col), v3 = sum(v3),
-                       "count"_col = count())));
+                                           | aggregate(by("id2"_col, "id4"_col),
+                                                       "r2"_col = power(avg(v1 * v2) - avg(v1) * avg(v2), 2)
+                                                                  / (varp(v1) * varp(v2)))));
+  us.add<Q10>("groupby_q10" + suffix,
+              over_x(aggregate(by("id1"_col, "id2"_col, "id3"_col, "id4"_col, "id5"_col, "id6"_col),
+                               v3 = sum(v3), "count"_col = count())));
 }
 
 template <bool Nulls>

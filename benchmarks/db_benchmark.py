@@ -120,7 +120,7 @@ def main(settings: Settings) -> None:
                 with contender(PROGRAMS / "bench_db_benchmark", folder, settings.threads) as us:
                     for query in wanted:
                         if shape == "nulls" and make_data is join_data:
-                            query = query.without_datafusion()  # noqa: PLW2901
+                            query = query.without_datafusion()
                         seconds = race(us, [source], peers, query, settings.rounds, cutoff=3)
                         tally.add(query.name, shape, seconds[source], seconds)
     tally.print_means()

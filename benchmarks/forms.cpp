@@ -46,7 +46,8 @@ void print_times(std::string_view name, std::size_t size, const std::vector<form
       if (checksum(results) != expected) throw error("a form disagrees with the loop");
     }
     std::ranges::sort(times);
-    fmt::print(" {} |", run ? fmt::format("{:.1f}", times[times.size() / 2] / static_cast<double>(size)) : "");
+    fmt::print(" {} |",
+               run ? fmt::format("{:.1f}", times[times.size() / 2] / static_cast<double>(size)) : "");
   }
   fmt::print("\n");
 }
@@ -55,12 +56,18 @@ void compare(std::size_t size) {
   std::vector<Sale> sales;
   std::vector<Shop> shops;
   const std::size_t shop_count = std::min<std::size_t>(size / 20, 50'000);
-  for (std::size_t i = 0; i < shop_count; ++i) shops.push_back({static_cast<std::int64_t>(i) * 1009, mixed(i, 9)});
+  for (std::size_t i = 0; i < shop_count; ++i)
+    shops.push_back({static_cast<std::int64_t>(i) * 1009, mixed(i, 9)});
   for (std::size_t i = 0; i < size; ++i)
-    sales.push_back({static_cast<std::int64_t>(i), mixed(i, shop_count) * 1009, mixed(i, 10), static_cast<double>(mixed(i, 99))});
+    sales.push_back({static_cast<std::int64_t>(i), mixed(i, shop_count) * 1009, mixed(i, 10),
+                     static_cast<double>(mixed(i, 99))});
 
-  const auto piped = [&](auto nodes) -> form { return [&, nodes] { return collect<Result>(input(sales) | nodes, threads(1)); }; };
-  const auto as_sql = [](auto query) -> form { return [query] { return collect<Result>(query, threads(1)); }; };
+  const auto piped = [&](auto nodes) -> form {
+    return [&, nodes] { return collect<Result>(input(sales) | nodes, threads(1)); };
+  };
+  const auto as_sql = [](auto query) -> form {
+    return [query] { return collect<Result>(query, threads(1)); };
+  };
   const auto prepared_once = [&](const auto& nodes) -> form {
     return [&, hot = std::make_shared<prepared<Sale, Result>>(prepare<Sale, Result>(nodes))] {
       rows results;
@@ -72,14 +79,16 @@ void compare(std::size_t size) {
     return [&, nodes] {
       rows results;
       auto events = feed<Sale>();
-      const subscription held = watch<Result>(input(events) | nodes, [&](const Result& row, row_change) { results.push_back(row); });
+      const subscription held = watch<Result>(input(events) | nodes,
+                                              [&](const Result& row, row_change) { results.push_back(row); });
       events.append(sales);
       return results;
     };
   };
   const auto sale = ("sale"_table = sales);
 
-  const auto large = filter("Qty"_col > 7) | select("Key"_col = "Id"_col, "Value"_col = "Price"_col * "Qty"_col);
+  const auto large =
+      filter("Qty"_col > 7) | select("Key"_col = "Id"_col, "Value"_col = "Price"_col * "Qty"_col);
   const form large_by_hand = [&] {
     rows results;
     for (const Sale& row : sales) {
@@ -88,11 +97,13 @@ void compare(std::size_t size) {
     return results;
   };
   print_times("filter, formula", size,
-              {large_by_hand, piped(large), as_sql(sql<"SELECT Id AS Key, Price * Qty AS Value FROM sale WHERE Qty > 7">(sale)),
+              {large_by_hand, piped(large),
+               as_sql(sql<"SELECT Id AS Key, Price * Qty AS Value FROM sale WHERE Qty > 7">(sale)),
                prepared_once(large), streamed(large)});
 
   const auto placed = [](const auto& right) {
-    return join(right, on("Shop"_col == "Code"_col)) | select("Key"_col = "Region"_col, "Value"_col = "Price"_col);
+    return join(right, on("Shop"_col == "Code"_col))
+           | select("Key"_col = "Region"_col, "Value"_col = "Price"_col);
   };
   const auto index = make_index(input(shops), by("Code"_col));
   const form placed_by_hand = [&] {
@@ -100,13 +111,15 @@ void compare(std::size_t size) {
     for (const Shop& shop : shops) regions.emplace(shop.Code, shop.Region);
     rows results;
     for (const Sale& row : sales) {
-      if (const auto found = regions.find(row.Shop); found != regions.end()) results.push_back({found->second, row.Price});
+      if (const auto found = regions.find(row.Shop); found != regions.end())
+        results.push_back({found->second, row.Price});
     }
     return results;
   };
   print_times("join", size,
               {placed_by_hand, piped(placed(input(shops))),
-               as_sql(sql<"SELECT Region AS Key, Price AS Value FROM sale JOIN shop ON Shop = Code">(sale, "shop"_table = shops)),
+               as_sql(sql<"SELECT Region AS Key, Price AS Value FROM sale JOIN shop ON Shop = Code">(
+                   sale, "shop"_table = shops)),
                prepared_once(placed(index)), streamed(placed(index))});
 
   const auto totals = aggregate(by("Key"_col = "Shop"_col), "Value"_col = sum("Price"_col));
@@ -118,13 +131,15 @@ void compare(std::size_t size) {
     return results;
   };
   print_times("grouped sum", size,
-              {totals_by_hand, piped(totals), as_sql(sql<"SELECT Shop AS Key, sum(Price) AS Value FROM sale GROUP BY Shop">(sale)),
-               nullptr, streamed(totals)});
+              {totals_by_hand, piped(totals),
+               as_sql(sql<"SELECT Shop AS Key, sum(Price) AS Value FROM sale GROUP BY Shop">(sale)), nullptr,
+               streamed(totals)});
 }
 
 }  // namespace
 
 int main() {
-  fmt::print("\n| ns a row | rows | by hand | piped | SQL | prepare | watch |\n|---|--:|--:|--:|--:|--:|--:|\n");
+  fmt::print(
+      "\n| ns a row | rows | by hand | piped | SQL | prepare | watch |\n|---|--:|--:|--:|--:|--:|--:|\n");
   for (const std::size_t size : {1000U, 1'000'000U, 100'000'000U}) compare(size);
 }

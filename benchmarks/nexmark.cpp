@@ -1,4 +1,5 @@
-// Three of Nexmark's shapes over events in memory. Nexmark.java is Flink's side, and answers the same requests.
+// Three of Nexmark's shapes over events in memory. Nexmark.java is Flink's side, and answers the same
+// requests.
 
 #include <millrace/millrace.hpp>
 #include <millrace/stream/stream.hpp>
@@ -23,22 +24,24 @@ std::int64_t mixed(std::int64_t number) {
   return static_cast<std::int64_t>((bits ^ bits >> 29) * 0xbf58476d1ce4e5b9 >> 20);
 }
 
-/// Three auctions come for every 46 bids, each of which is on one of the latest 100. A change is 49,000 events, about
-/// one of Flink's mini-batches.
+/// Three auctions come for every 46 bids, each of which is on one of the latest 100. A change is 49,000
+/// events, about one of Flink's mini-batches.
 template <class Out>
 void run(std::int64_t events, bool has_auctions, const auto& query) {
   std::vector<Auction> all_auctions;
   std::vector<Bid> all_bids;
-  for (std::int64_t i = 0; i < events / 49 * 3; ++i) all_auctions.push_back({i, mixed(i) % 100'000, 10 + mixed(~i) % 5});
+  for (std::int64_t i = 0; i < events / 49 * 3; ++i)
+    all_auctions.push_back({i, mixed(i) % 100'000, 10 + mixed(~i) % 5});
   for (std::int64_t i = 0; i < events / 49 * 46; ++i)
-    all_bids.push_back({std::max<std::int64_t>(0, i * 3 / 46 - mixed(i) % 100), mixed(~i) % 100'000, mixed(i << 1) % 1'000'000});
+    all_bids.push_back({std::max<std::int64_t>(0, i * 3 / 46 - mixed(i) % 100), mixed(~i) % 100'000,
+                        mixed(i << 1) % 1'000'000});
 
   auto auctions = feed<Auction>();
   auto bids = feed<Bid>();
   std::int64_t checksum = 0;
-  const subscription totals = watch<Out>(query(input(bids), input(auctions)), [&](const Out& row, row_change how) {
-    checksum += how == row_change::came ? row.price : -row.price;
-  });
+  const subscription totals = watch<Out>(
+      query(input(bids), input(auctions)),
+      [&](const Out& row, row_change how) { checksum += how == row_change::came ? row.price : -row.price; });
   const auto slice = [](const auto& all, std::size_t size, std::size_t number) {
     return std::span(all).subspan(size * number, std::min(size, all.size() - size * number));
   };
@@ -64,8 +67,9 @@ int main() {
       });
     } else {
       run<Summary>(events, false, [](auto bids, auto) {
-        return bids | aggregate(by("auction"_col), "bids"_col = count(), "lowest"_col = min("price"_col),
-                                "highest"_col = max("price"_col), "price"_col = sum("price"_col));
+        return bids
+               | aggregate(by("auction"_col), "bids"_col = count(), "lowest"_col = min("price"_col),
+                           "highest"_col = max("price"_col), "price"_col = sum("price"_col));
       });
     }
   }

@@ -25,7 +25,10 @@ def main(settings: Settings) -> None:
         source = Path(__file__).with_name("Nexmark.java")
         subprocess.run([home / "bin/javac", "-cp", jars, "-d", classes, source], check=True, capture_output=True)
         java = [str(home / "bin/java"), "-Xms8g", "-Xmx8g", "-XX:+UseParallelGC", "-cp", f"{classes}:{jars}"]
-        with serving([str(PROGRAMS / "bench_nexmark")]) as us, serving([*java, "Nexmark", str(settings.threads)]) as flink:
+        with (
+            serving([str(PROGRAMS / "bench_nexmark")]) as us,
+            serving([*java, "Nexmark", str(settings.threads)]) as flink,
+        ):
             for query, (scale, share) in QUERIES.items():
                 if not settings.wants(query):
                     continue

@@ -45,7 +45,9 @@ def main(settings: Settings) -> None:
             with contender(program, folder, settings.threads) as fresh:
                 ours = our_growth(fresh, f"{query.name}/parquet")
             theirs = duckdb_growth(folder, query.sql, settings.threads)
-            print(f"| {query.name} | {gains[-1][0]:.1f}x | {gains[-1][1]:.1f}x | {ours:.0f} | {theirs:.0f} |", flush=True)
+            print(
+                f"| {query.name} | {gains[-1][0]:.1f}x | {gains[-1][1]:.1f}x | {ours:.0f} | {theirs:.0f} |", flush=True
+            )
     means = " | ".join(f"{statistics.geometric_mean(column):.2f}x" for column in zip(*gains, strict=True))
     print(f"| geometric mean | {means} | | |")
 

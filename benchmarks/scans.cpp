@@ -40,7 +40,8 @@ double bandwidth(std::size_t thread_count) {
     for (std::size_t t = 0; t < thread_count; ++t) {
       readers.emplace_back([&seen, length, first = words.data() + 4 * length * t] {
         std::int64_t sum = 0;
-        for (std::size_t i = 0; i < length; i += 8) sum += first[i] + first[length + i] + first[2 * length + i] + first[3 * length + i];
+        for (std::size_t i = 0; i < length; i += 8)
+          sum += first[i] + first[length + i] + first[2 * length + i] + first[3 * length + i];
         seen += sum;
       });
     }
@@ -52,13 +53,16 @@ double bandwidth(std::size_t thread_count) {
 int main(int /*argc*/, char** argv) {
   const std::size_t thread_count = std::stoul(argv[1]);
   const double limit = bandwidth(thread_count);
-  const table<Row> rows(ranges::views::iota(std::int64_t{0}, row_count)
-                        | ranges::views::transform([](std::int64_t i) { return Row{i, i % 1000, i % 7, i / 3}; }));
+  const table<Row> rows(
+      ranges::views::iota(std::int64_t{0}, row_count)
+      | ranges::views::transform([](std::int64_t i) { return Row{i, i % 1000, i % 7, i / 3}; }));
   fmt::print("\n| scan | GB/s | share of {:.0f} GB/s |\n|---|--:|--:|\n", limit);
   const auto print = [&](std::string_view name, int columns, const auto& nodes) {
-    const double speed = gigabytes_a_second(columns, [&] { return collect<Total>(input(rows) | nodes, threads(thread_count)); });
+    const double speed = gigabytes_a_second(
+        columns, [&] { return collect<Total>(input(rows) | nodes, threads(thread_count)); });
     fmt::print("| {} | {:.0f} | {:.0f}% |\n", name, speed, 100 * speed / limit);
   };
   print("sum of one column", 1, aggregate("Sum"_col = sum("A"_col)));
-  print("filter on two, sum of two", 4, filter("B"_col > 5 && "C"_col < 9) | aggregate("Sum"_col = sum("A"_col + "D"_col)));
+  print("filter on two, sum of two", 4,
+        filter("B"_col > 5 && "C"_col < 9) | aggregate("Sum"_col = sum("A"_col + "D"_col)));
 }

@@ -99,7 +99,8 @@ void through_the_lake(std::size_t rows) {
   upsert("Account", made(rows / 20, account));
   upsert("Opportunity", made(rows, [&](std::size_t i) { return opportunity(i, rows / 20, 0); }));
   const auto totals = [&](std::string_view target) {
-    return fmt::format("{}", to_table<IndustryTotal>(input(home.dlo<IndustryTotal>(target)) | order_by("Industry"_col)));
+    return fmt::format(
+        "{}", to_table<IndustryTotal>(input(home.dlo<IndustryTotal>(target)) | order_by("Industry"_col)));
   };
   const double first = in_new_process(home, "refresh");
   std::vector<double> refreshes;
@@ -121,9 +122,9 @@ void through_the_lake(std::size_t rows) {
   std::atomic<std::size_t> commits = 0;
   const std::jthread stream([&](const std::stop_token& stop) {
     sales_job(home, "Refreshed").stream("sales", stop, on_progress([&](const run_report&) {
-                             ++commits;
-                             commits.notify_one();
-                           }));
+                                          ++commits;
+                                          commits.notify_one();
+                                        }));
   });
   commits.wait(0);
   std::vector<double> delays;
@@ -142,7 +143,10 @@ void through_the_lake(std::size_t rows) {
 int main(int argc, char** argv) {
   if (const std::string_view how = argc > 1 ? argv[1] : ""; how == "refresh" || how == "run") {
     const lake home(std::getenv("LAKE"));
-    fmt::print("{}\n", seconds([&] { how == "run" ? sales_job(home, "Batch").run() : sales_job(home, "Refreshed").refresh("sales"); }));
+    fmt::print("{}\n", seconds([&] {
+                 how == "run" ? sales_job(home, "Batch").run()
+                              : sales_job(home, "Refreshed").refresh("sales");
+               }));
     return 0;
   }
   fmt::print(
@@ -156,7 +160,7 @@ int main(int argc, char** argv) {
   in_process<AccountTotal>("grouped sum", [](const auto& deals, const auto&) {
     return input(deals) | aggregate(by("AccountId"_col), "Total"_col = sum("Amount"_col));
   });
-  in_process<IndustryTotal>("tutorial",
-                    [](const auto& deals, const auto& accounts) { return large_sales(deals, accounts); });
+  in_process<IndustryTotal>(
+      "tutorial", [](const auto& deals, const auto& accounts) { return large_sales(deals, accounts); });
   through_the_lake(argc > 1 ? std::stoul(argv[1]) : 10'000'000);
 }

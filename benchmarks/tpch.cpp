@@ -1,5 +1,5 @@
-// Ten TPC-H queries, from tables and from Parquet. tpch.py asks the peers. Millrace does not reorder joins, so
-// the order is ours: the larger side on the left.
+// Ten TPC-H queries, from tables and from Parquet. tpch.py asks the peers. Millrace does not reorder joins,
+// so the order is ours: the larger side on the left.
 
 #include <chrono>
 #include <cstdint>
@@ -76,16 +76,17 @@ void add_queries(contender& us, const string& source, auto read) {
     return read(lineitem) | filter("l_shipdate"_col <= date(1998y / 9 / 2))
            | aggregate(by("l_returnflag"_col, "l_linestatus"_col), "sum_qty"_col = sum("l_quantity"_col),
                        "sum_base_price"_col = sum("l_extendedprice"_col), "sum_disc_price"_col = sum(paid),
-                       "sum_charge"_col = sum(paid * (1 + "l_tax"_col)), "avg_qty"_col = mean("l_quantity"_col),
-                       "avg_price"_col = mean("l_extendedprice"_col), "avg_disc"_col = mean("l_discount"_col),
-                       "count_order"_col = count())
+                       "sum_charge"_col = sum(paid * (1 + "l_tax"_col)),
+                       "avg_qty"_col = mean("l_quantity"_col), "avg_price"_col = mean("l_extendedprice"_col),
+                       "avg_disc"_col = mean("l_discount"_col), "count_order"_col = count())
            | order_by("l_returnflag"_col, "l_linestatus"_col);
   });
   us.add<Q3>("q3/" + source, [=] {
     const date day = 1995y / 3 / 15;
     const auto builders = read(customer) | filter("c_mktsegment"_col == "BUILDING");
     return read(lineitem) | filter("l_shipdate"_col > day)
-           | join(read(orders) | filter("o_orderdate"_col < day) | semi_join(builders, its_customer), its_order)
+           | join(read(orders) | filter("o_orderdate"_col < day) | semi_join(builders, its_customer),
+                  its_order)
            | aggregate(by("l_orderkey"_col, "o_orderdate"_col, "o_shippriority"_col), revenue)
            | order_by(desc("revenue"_col), "o_orderdate"_col) | limit(10);
   });
@@ -93,17 +94,19 @@ void add_queries(contender& us, const string& source, auto read) {
     return read(orders) | filter(within("o_orderdate"_col, 1993y / 7 / 1, 1993y / 10 / 1))
            | semi_join(read(lineitem) | filter("l_commitdate"_col < "l_receiptdate"_col),
                        on("o_orderkey"_col == "l_orderkey"_col))
-           | aggregate(by("o_orderpriority"_col), "order_count"_col = count()) | order_by("o_orderpriority"_col);
+           | aggregate(by("o_orderpriority"_col), "order_count"_col = count())
+           | order_by("o_orderpriority"_col);
   });
   us.add<Q5>("q5/" + source, [=] {
     const auto asian = read(nation)
                        | semi_join(read(region) | filter("r_name"_col == "ASIA"),
                                    on("n_regionkey"_col == "r_regionkey"_col));
-    const auto bought = read(orders) | filter(within("o_orderdate"_col, 1994y / 1 / 1, 1995y / 1 / 1))
-                        | join(read(customer) | join(asian, on("c_nationkey"_col == "n_nationkey"_col)),
-                               its_customer);
+    const auto bought =
+        read(orders) | filter(within("o_orderdate"_col, 1994y / 1 / 1, 1995y / 1 / 1))
+        | join(read(customer) | join(asian, on("c_nationkey"_col == "n_nationkey"_col)), its_customer);
     return read(lineitem) | join(bought, its_order)
-           | join(read(supplier), on("l_suppkey"_col == "s_suppkey"_col, "c_nationkey"_col == "s_nationkey"_col))
+           | join(read(supplier),
+                  on("l_suppkey"_col == "s_suppkey"_col, "c_nationkey"_col == "s_nationkey"_col))
            | aggregate(by("n_name"_col), revenue) | order_by(desc("revenue"_col));
   });
   us.add<Revenue>("q6/" + source, [=] {
@@ -113,19 +116,20 @@ void add_queries(contender& us, const string& source, auto read) {
            | aggregate("revenue"_col = sum("l_extendedprice"_col * "l_discount"_col));
   });
   us.add<Q10>("q10/" + source, [=] {
-    const auto lost = read(lineitem) | filter("l_returnflag"_col == "R")
-                      | join(read(orders) | filter(within("o_orderdate"_col, 1993y / 10 / 1, 1994y / 1 / 1)),
-                             its_order)
-                      | aggregate(by("o_custkey"_col), revenue);
+    const auto lost =
+        read(lineitem) | filter("l_returnflag"_col == "R")
+        | join(read(orders) | filter(within("o_orderdate"_col, 1993y / 10 / 1, 1994y / 1 / 1)), its_order)
+        | aggregate(by("o_custkey"_col), revenue);
     return read(customer) | join(lost, on("c_custkey"_col == "o_custkey"_col))
            | join(read(nation), on("c_nationkey"_col == "n_nationkey"_col)) | order_by(desc("revenue"_col))
            | limit(20);
   });
   us.add<Q12>("q12/" + source, [=] {
-    const auto late = read(lineitem)
-                      | filter(in("l_shipmode"_col, "MAIL", "SHIP") && "l_commitdate"_col < "l_receiptdate"_col
-                               && "l_shipdate"_col < "l_commitdate"_col
-                               && within("l_receiptdate"_col, 1994y / 1 / 1, 1995y / 1 / 1));
+    const auto late =
+        read(lineitem)
+        | filter(in("l_shipmode"_col, "MAIL", "SHIP") && "l_commitdate"_col < "l_receiptdate"_col
+                 && "l_shipdate"_col < "l_commitdate"_col
+                 && within("l_receiptdate"_col, 1994y / 1 / 1, 1995y / 1 / 1));
     const auto is_high = in("o_orderpriority"_col, "1-URGENT", "2-HIGH");
     return read(orders) | join(late, on("o_orderkey"_col == "l_orderkey"_col))
            | aggregate(by("l_shipmode"_col), "high_line_count"_col = count_if(is_high),
@@ -139,7 +143,8 @@ void add_queries(contender& us, const string& source, auto read) {
            | aggregate("promo_revenue"_col = 100 * cast<double>(promoted) / cast<double>(sum(paid)));
   });
   us.add<Q18>("q18/" + source, [=] {
-    const auto large = read(lineitem) | aggregate(by("l_orderkey"_col), "quantity"_col = sum("l_quantity"_col))
+    const auto large = read(lineitem)
+                       | aggregate(by("l_orderkey"_col), "quantity"_col = sum("l_quantity"_col))
                        | filter("quantity"_col > 300);
     return read(customer)
            | join(read(orders) | join(large, on("o_orderkey"_col == "l_orderkey"_col)),
@@ -157,7 +162,8 @@ void add_queries(contender& us, const string& source, auto read) {
     const auto large = kind("Brand#34", "LG", " CASE", " BOX", 15);
     return read(lineitem) | join(read(part) | filter(small || medium || large), its_part)
            | filter(in("l_shipmode"_col, "AIR", "AIR REG") && "l_shipinstruct"_col == "DELIVER IN PERSON"
-                    && ((small && between("l_quantity"_col, 1, 11)) || (medium && between("l_quantity"_col, 10, 20))
+                    && ((small && between("l_quantity"_col, 1, 11))
+                        || (medium && between("l_quantity"_col, 10, 20))
                         || (large && between("l_quantity"_col, 20, 30))))
            | aggregate(revenue);
   });
@@ -168,6 +174,7 @@ void add_queries(contender& us, const string& source, auto read) {
 int main(int argc, char** argv) {
   contender us(argc, argv);
   add_queries(us, "table", [](const auto& rows) { return input(*rows.columns); });
-  add_queries(us, "parquet", []<class R>(const dataset<R>& rows) { return input(parquet_file<R>(rows.file)); });
+  add_queries(us, "parquet",
+              []<class R>(const dataset<R>& rows) { return input(parquet_file<R>(rows.file)); });
   return us.serve();
 }

@@ -61,7 +61,9 @@ def make_data() -> Path:
         FROM (SELECT *, unnest(range(7 * i, 7 * i + size)) AS j FROM ({orders}))"""
     supplier = f"(part + {draw(2095021727, 0, 3, 'j')} * ({SUPPLIERS // 4} + (part - 1) // {SUPPLIERS})) % {SUPPLIERS}"
     maker = draw(1, 1, 5)
-    phone = [draw(1521138112, low, high, f"3 * i + {k}") for k, (low, high) in enumerate([(100, 999)] * 2 + [(1000, 9999)])]
+    phone = [
+        draw(1521138112, low, high, f"3 * i + {k}") for k, (low, high) in enumerate([(100, 999)] * 2 + [(1000, 9999)])
+    ]
     nations = sorted((key, name, r) for r, members in enumerate(REGIONS.values()) for key, name in members.items())
     tables = {
         # A return flag is drawn only for the lines that have been received.

@@ -37,7 +37,9 @@ class cluster {
     REQUIRE(rd_kafka_flush(handle_, 30'000) == RD_KAFKA_RESP_ERR_NO_ERROR);
   }
 
-  void set(const std::string& key, int value) const { send(key, fmt::format(R"({{"Key": "{}", "Value": {}}})", key, value)); }
+  void set(const std::string& key, int value) const {
+    send(key, fmt::format(R"({{"Key": "{}", "Value": {}}})", key, value));
+  }
 
   /// Each key's values in "out", in order.
   std::map<std::string, std::string> received() const {
@@ -118,14 +120,17 @@ TEST_CASE("a stream follows a keyed topic's updates, tombstones and corrections"
   };
   const cluster kafka;
   const lake home = lake::temporary();
-  const auto job = input(kafka_topic<Entry>(kafka.brokers(), "in", by_message_key())) | filter("Value"_col > 5) | to_out(home);
+  const auto job = input(kafka_topic<Entry>(kafka.brokers(), "in", by_message_key()))
+                   | filter("Value"_col > 5) | to_out(home);
   const auto rejected = [&] { return collect<Reject>(input(home.dlo<Reject>("Bad"))).size(); };
   const auto reaches = [&](std::string_view rows) {
-    for (int tries = 0; tries < 3000 && !(home.dlo("Out").exists() && out(home) == rows); ++tries) std::this_thread::sleep_for(10ms);
+    for (int tries = 0; tries < 3000 && !(home.dlo("Out").exists() && out(home) == rows); ++tries)
+      std::this_thread::sleep_for(10ms);
     return out(home) == rows;
   };
   {
-    const std::jthread stream([&](const std::stop_token& stop) { job.stream("large", stop, rejects_to(home.dlo("Bad"))); });
+    const std::jthread stream(
+        [&](const std::stop_token& stop) { job.stream("large", stop, rejects_to(home.dlo("Bad"))); });
     kafka.set("a", 6);
     kafka.set("b", 7);
     kafka.set("c", 8);
@@ -145,12 +150,15 @@ TEST_CASE("a stream follows a keyed topic's updates, tombstones and corrections"
 
 TEST_CASE("a topic that was made again stops a stream, and a refresh starts afresh") {
   const lake home = lake::temporary();
-  const auto job = [&](const cluster& kafka) { return input(kafka_topic<Entry>(kafka.brokers(), "in")) | to_out(home); };
+  const auto job = [&](const cluster& kafka) {
+    return input(kafka_topic<Entry>(kafka.brokers(), "in")) | to_out(home);
+  };
   const cluster first;
   first.set("a", 1);
   job(first).refresh("copy");
   const cluster second;
-  CHECK_THROWS_WITH_AS(job(second).stream("copy", std::stop_token()), Contains("topic in was deleted and made again"), error);
+  CHECK_THROWS_WITH_AS(job(second).stream("copy", std::stop_token()),
+                       Contains("topic in was deleted and made again"), error);
   job(second).refresh("copy");
   CHECK(out(home).empty());
 }
@@ -162,8 +170,9 @@ TEST_CASE("a run sends its rows only if it succeeds") {
   CHECK_THROWS_AS((input(rows) | transform("Value"_col = "Value"_col * 2) | output(topic)).run(), error);
   (input(rows) | limit(1) | output(topic)).run();
   (input(rows) | filter("Value"_col > 1) | output(topic, primary_key("Key"_col, "Value"_col))).run();
-  CHECK(kafka.received() == messages{{"none", R"({"Key":"a\"","Value":1})"},
-                                     {R"({"Key":"b","Value":2000000000})", R"({"Key":"b","Value":2000000000})"}});
+  CHECK(kafka.received()
+        == messages{{"none", R"({"Key":"a\"","Value":1})"},
+                    {R"({"Key":"b","Value":2000000000})", R"({"Key":"b","Value":2000000000})"}});
 }
 
 TEST_CASE("a stream sends changes and tombstones, and after a failure sends what it had committed") {
@@ -176,14 +185,16 @@ TEST_CASE("a stream sends changes and tombstones, and after a failure sends what
   job.refresh("sent", progress_in(home));
   job.refresh("sent", progress_in(home));
   upsert(home, {{"a", 1}, {"b", 8}});
-  const rd_kafka_resp_err_t refusals[] = {RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED, RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED};
+  const rd_kafka_resp_err_t refusals[] = {RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED,
+                                          RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED};
   constexpr std::int16_t produce_request = 0;
   rd_kafka_mock_push_request_errors_array(kafka.mock(), produce_request, 2, refusals);
   CHECK_THROWS_WITH_AS(job.refresh("sent", progress_in(home)), Contains("authorization"), error);
   rd_kafka_mock_clear_request_errors(kafka.mock(), produce_request);
   job.refresh("sent", progress_in(home));
-  CHECK(kafka.received() == messages{{"a", R"({"Key":"a","Value":6}gone)"},
-                                     {"b", R"({"Key":"b","Value":7}{"Key":"b","Value":8})"}});
+  CHECK(kafka.received()
+        == messages{{"a", R"({"Key":"a","Value":6}gone)"},
+                    {"b", R"({"Key":"b","Value":7}{"Key":"b","Value":8})"}});
   CHECK(home.objects().size() == 1);
 
   const auto unkeyed = large | output(kafka_topic(kafka.brokers(), "in"));
@@ -194,10 +205,13 @@ TEST_CASE("a stream sends changes and tombstones, and after a failure sends what
 
 TEST_CASE("brokers that do not answer, and bad properties, are clear errors that repeat no value") {
   const cluster kafka;
-  const auto read = [&](const auto& option) { return rows_of(input(kafka_topic<Entry>(kafka.brokers(), "in", option))); };
+  const auto read = [&](const auto& option) {
+    return rows_of(input(kafka_topic<Entry>(kafka.brokers(), "in", option)));
+  };
   CHECK_THROWS_WITH_AS(read(kafka_property("security.protocol", "secret")),
                        "input in: librdkafka refuses the value of security.protocol", error);
   CHECK_THROWS_WITH_AS(read(kafka_property("colour", "red")), Contains("has no property colour"), error);
   rd_kafka_mock_broker_set_down(kafka.mock(), 1);
-  CHECK_THROWS_WITH_AS(read(broker_timeout(200ms)), Contains(("topic in at " + kafka.brokers()).c_str()), error);
+  CHECK_THROWS_WITH_AS(read(broker_timeout(200ms)), Contains(("topic in at " + kafka.brokers()).c_str()),
+                       error);
 }

@@ -36,8 +36,10 @@ std::vector<Event> events(int count, unsigned tags, const key_rule& key) {
   std::vector<Event> all;
   for (int i = 0; i < count; ++i) {
     const std::size_t tag = random() % (tags + 1);
-    all.push_back({i, random() % 4096 == 0 ? nullopt : opt<std::int64_t>(key(i, random)),
-                   tag == 0 ? nullopt : opt<std::string>(std::string(tag % 3 * 9, 'x') + (tag == 3 ? "" : std::to_string(tag)))});
+    all.push_back(
+        {i, random() % 4096 == 0 ? nullopt : opt<std::int64_t>(key(i, random)),
+         tag == 0 ? nullopt
+                  : opt<std::string>(std::string(tag % 3 * 9, 'x') + (tag == 3 ? "" : std::to_string(tag)))});
   }
   return all;
 }
@@ -47,8 +49,12 @@ constexpr auto highest = std::numeric_limits<std::int64_t>::max();
 
 const key_rule key_rules[] = {
     [](std::int64_t, auto& random) { return static_cast<std::int64_t>(random() % 50) - 25; },
-    [](std::int64_t i, auto& random) { return static_cast<std::int64_t>(random() % 9) * (i / 5000) * (i % 2 == 0 ? 1 : -1); },
-    [](std::int64_t i, auto& random) { return i < 30'000 ? lowest + i % 9 : highest - static_cast<std::int64_t>(random() % 9); },
+    [](std::int64_t i, auto& random) {
+      return static_cast<std::int64_t>(random() % 9) * (i / 5000) * (i % 2 == 0 ? 1 : -1);
+    },
+    [](std::int64_t i, auto& random) {
+      return i < 30'000 ? lowest + i % 9 : highest - static_cast<std::int64_t>(random() % 9);
+    },
     [](std::int64_t, auto& random) { return static_cast<std::int64_t>(random() % 40'000); },
     [](std::int64_t i, auto&) { return i / 3 * 11; },
 };
@@ -57,10 +63,11 @@ template <class Source>
 void check_groups(const std::vector<Event>& rows, const Source& source, int thread_count) {
   std::map<std::pair<opt<std::int64_t>, opt<std::string>>, std::int64_t> expected;
   for (const Event& row : rows) expected[{row.Key, row.Tag}] += row.Id;
-  const auto found = collect<Tally>(input(source) | aggregate(by("Key"_col, "Tag"_col), "Ids"_col = sum("Id"_col)),
-                                    threads(thread_count));
+  const auto found = collect<Tally>(
+      input(source) | aggregate(by("Key"_col, "Tag"_col), "Ids"_col = sum("Id"_col)), threads(thread_count));
   CHECK(found.size() == expected.size());
-  CHECK(std::ranges::all_of(found, [&](const Tally& row) { return expected.at({row.Key, row.Tag}) == row.Ids; }));
+  CHECK(std::ranges::all_of(found,
+                            [&](const Tally& row) { return expected.at({row.Key, row.Tag}) == row.Ids; }));
 }
 
 }  // namespace
@@ -105,7 +112,8 @@ TEST_CASE("joins on integers are right for dense, sparse, repeated and extreme k
       CHECK((collect<Numbered>(input(columns) | join(input(wanted), keys), threads(2)) == paired));
       CHECK((collect<Numbered>(input(columns) | semi_join(input(wanted), keys), threads(2)) == matched));
       CHECK((collect<Numbered>(input(columns) | anti_join(input(wanted), keys), threads(2)) == unmatched));
-      const auto nodes = report_of(input(columns) | join(input(wanted), keys) | aggregate("N"_col = count())).nodes;
+      const auto nodes =
+          report_of(input(columns) | join(input(wanted), keys) | aggregate("N"_col = count())).nodes;
       CHECK(std::ranges::find(nodes, "join", &node_report::label)->unmatched == std::ssize(unmatched));
     }
   }
@@ -118,14 +126,17 @@ TEST_CASE("a filter on text gives each value its own answer") {
     return row.Id > 9 && (!row.Tag || row.Tag->empty() || row.Tag->ends_with('7'));
   });
   const auto tag = "Tag"_col;
-  CHECK((collect<Event>(input(table<Event>(rows)) | filter((is_null(tag) || tag == "" || ends_with(tag, "7")) && "Id"_col > 9))
+  CHECK((collect<Event>(input(table<Event>(rows))
+                        | filter((is_null(tag) || tag == "" || ends_with(tag, "7")) && "Id"_col > 9))
          == expected));
 }
 
 TEST_CASE("the first rows of each partition are the same when the rest are dropped early") {
   const table<Event> rows(events(60'000, 40, key_rules[0]));
   const auto check = [&](const auto& place) {
-    const auto ranked = input(rows) | window(partition_by("Tag"_col), order_by(desc("Key"_col), "Id"_col % 7), "N"_col = place);
+    const auto ranked =
+        input(rows)
+        | window(partition_by("Tag"_col), order_by(desc("Key"_col), "Id"_col % 7), "N"_col = place);
     const auto expected = collect<Numbered>(ranked | filter("N"_col + 0 <= 3), threads(2));
     CHECK(expected.size() >= 41 * 3);
     CHECK((collect<Numbered>(ranked | filter("N"_col <= 3), threads(2)) == expected));
@@ -146,7 +157,9 @@ TEST_CASE("a table's rows outlast whatever they were made from") {
     const table<Event> overwrites(events(40'000, 5000, key_rules[0]));
     return std::ranges::equal(result, expected);
   };
-  const auto others = [] { return input(std::vector<Tally>{{3, "three", 0}, {4, std::string(40'000, 'd'), 0}}); };
+  const auto others = [] {
+    return input(std::vector<Tally>{{3, "three", 0}, {4, std::string(40'000, 'd'), 0}});
+  };
   CHECK(survives([] { return select("Tag"_col); }));
   CHECK(survives([] { return filter("Id"_col < 9); }));
   CHECK(survives([] { return filter("Id"_col > 2) | order_by(desc("Id"_col)); }));
@@ -167,7 +180,8 @@ TEST_CASE("a small result does not keep a large table alive") {
   CHECK(held(to_table<Event>(input(rows) | filter("Id"_col < 9))) < held(rows) / 8);
   CHECK(held(to_table<Event>(input(rows))) < held(rows) + held(rows) / 8);
   table<Event> again = rows;
-  for (int round = 0; round < 40; ++round) again = to_table<Event>(input(again) | transform("Id"_col = "Id"_col + 1));
+  for (int round = 0; round < 40; ++round)
+    again = to_table<Event>(input(again) | transform("Id"_col = "Id"_col + 1));
   CHECK(held(again) < 8 * held(rows));
   CHECK(again[99'999] == Event{100'039, rows[99'999].Key, rows[99'999].Tag});
 }

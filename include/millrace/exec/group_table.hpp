@@ -26,10 +26,18 @@ class group_table {
   /// Whether one key may have several groups, which only merging by partition unites.
   bool has_twins() const { return has_twins_; }
 
+  /// What it needs, its next growth included.
+  std::size_t footprint() const { return 2 * groups_.size() + 48 * size() + memory.footprint(); }
+  /// Forgets every group, and starts afresh.
+  void clear();
+  /// Adds a copy of a group that cannot be found here, to merge it into another table.
+  void stage(std::uint64_t hash, const void* group);
+
   /// Rules twins out.
   void seek_always() { may_skip_ = false; }
 
-  /// Finds many of the groups that there are, at little cost. Groups beyond the cache are better found in stages.
+  /// Finds many of the groups that there are, at little cost. Groups beyond the cache are better found in
+  /// stages.
   typename key_coder<Key>::finder shortcut() const {
     return fits_cache() ? coder_.laid_out() : typename key_coder<Key>::finder{};
   }
@@ -71,7 +79,8 @@ class group_table {
   key_memo<Key> memo_;
   key_coder<Key> coder_;
 
-  // While keys hardly ever come back, looking for them is wasted. Only a sample is then sought, to notice a change.
+  // While keys hardly ever come back, looking for them is wasted. Only a sample is then sought, to notice a
+  // change.
   std::uint64_t unsought_ = 0;  // a key is if its hash has any of these bits
   std::size_t sought_ = 0;      // keys
   bool has_twins_ = false;
@@ -97,11 +106,13 @@ void group_table<Key>::reset(std::size_t expected) {
 
 template <class Key>
 [[gnu::flatten, gnu::noinline]] const row_id* group_table<Key>::find_or_add(const Key* keys,
-                                                                            std::size_t count, arena& scratch) {
+                                                                            std::size_t count,
+                                                                            arena& scratch) {
   const auto coded = coder_.laid_out();
   const bool is_coded = coded.is_ready() && !fits_cache();
   std::size_t repeats = 0;
-  for (std::size_t i = 1; i < std::min<std::size_t>(count, 32); ++i) repeats += equal_keys(keys[i], keys[i - 1]);
+  for (std::size_t i = 1; i < std::min<std::size_t>(count, 32); ++i)
+    repeats += equal_keys(keys[i], keys[i - 1]);
   if (!is_coded && repeats < 16) return seek(keys, count, scratch);
 
   auto* ids = scratch.array<row_id>(count);
@@ -128,7 +139,8 @@ template <class Key>
 }
 
 template <class Key>
-[[gnu::flatten, gnu::noinline]] const row_id* group_table<Key>::seek(const Key* keys, std::size_t count, arena& scratch) {
+[[gnu::flatten, gnu::noinline]] const row_id* group_table<Key>::seek(const Key* keys, std::size_t count,
+                                                                     arena& scratch) {
   auto* ids = scratch.array<row_id>(count);
   if constexpr (is_memorable<Key>) {
     if (!has_twins_ && memo_.is_active()) {
@@ -153,6 +165,19 @@ template <class Key>
 }
 
 template <class Key>
+void group_table<Key>::clear() {
+  const std::size_t group_size = group_size_;
+  std::destroy_at(this);
+  std::construct_at(this, group_size);
+}
+
+template <class Key>
+void group_table<Key>::stage(std::uint64_t hash, const void* group) {
+  hashes_.push_back(hash);
+  std::memcpy(groups_.extend(group_size_), group, group_size_);
+}
+
+template <class Key>
 void group_table<Key>::choose_whether_to_seek() {
   if (unsought_ != 0 && sought_ > listed_ + listed_ / 3) {
     unsought_ = 0;
@@ -169,7 +194,8 @@ void group_table<Key>::choose_whether_to_seek() {
 }
 
 template <class Key>
-[[gnu::flatten, gnu::noinline]] void group_table<Key>::add_unsought(const Key* keys, const std::uint64_t* hashes,
+[[gnu::flatten, gnu::noinline]] void group_table<Key>::add_unsought(const Key* keys,
+                                                                    const std::uint64_t* hashes,
                                                                     std::size_t count, row_id* ids) {
   for (std::size_t i = 0; i < count; ++i)
     ids[i] = (hashes[i] & unsought_) == 0 ? find_or_add(keys[i], hashes[i]) : add(keys[i], hashes[i]);

@@ -17,9 +17,10 @@ class hash_directory {
   /// Its buckets must be cleared before use.
   explicit hash_directory(std::size_t rows) : buckets_(rows * 2 / 5 + 1) {}
 
-  /// A directory of distinct rows numbered as their `hashes` are, with room for `expected`. It leaves out those
-  /// that have any of the bits `excluded`.
-  [[gnu::noinline]] static hash_directory of(std::span<const std::uint64_t> hashes, std::size_t expected, std::uint64_t excluded = 0) {
+  /// A directory of distinct rows numbered as their `hashes` are, with room for `expected`. It leaves out
+  /// those that have any of the bits `excluded`.
+  [[gnu::noinline]] static hash_directory of(std::span<const std::uint64_t> hashes, std::size_t expected,
+                                             std::uint64_t excluded = 0) {
     constexpr std::size_t ahead = 16;
     hash_directory directory(expected);
     directory.clear(0, directory.bucket_count());

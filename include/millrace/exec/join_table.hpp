@@ -44,14 +44,25 @@ class join_table {
   ~join_table();
 
   /// What a row of this key is stored with. An integer's hash waits until it proves to be needed.
-  static std::uint64_t hash_for(const Key& key) { return row_index::keyed(is_one_integer<Key> ? 0 : hash_key(key)); }
+  static std::uint64_t hash_for(const Key& key) {
+    return row_index::keyed(is_one_integer<Key> ? 0 : hash_key(key));
+  }
+
+  static std::uint64_t hash_of_row(const void* row) {
+    Key key;
+    static_cast<const stored_key<Key>*>(row)->get(key);
+    return hash_key(key);
+  }
+
+  void clear();
 
   /// Call once all rows are added. With `only_presence`, it may be unable to say which row a key finds.
   void build(scheduler& threads, bool only_presence = false);
 
   /// A test that every key must pass before it is probed. It turns keys away at least if `is_selective`.
   auto gate(bool is_selective) const {
-    return [test = is_selective || is_bitmap_alone_ ? bitmap_.test() : key_bitmap::tester{}]([[maybe_unused]] const Key& key) {
+    return [test = is_selective || is_bitmap_alone_ ? bitmap_.test()
+                                                    : key_bitmap::tester{}]([[maybe_unused]] const Key& key) {
       if constexpr (is_one_integer<Key>) return test.passes(static_cast<std::uint64_t>(at<0>(key)));
       return true;
     };
@@ -86,6 +97,14 @@ template <class Key>
 join_table<Key>::~join_table() = default;
 
 template <class Key>
+void join_table<Key>::clear() {
+  rows.clear();
+  index = {};
+  bitmap_ = {};
+  is_bitmap_alone_ = false;
+}
+
+template <class Key>
 void join_table<Key>::build(scheduler& threads, bool only_presence) {
   rows.seal();
   if (build_by_value(threads, only_presence)) return;
@@ -102,9 +121,9 @@ template <class Key>
                                                                    arena& scratch) const {
   if (rows.size() == 0) return 0;
   if (is_bitmap_alone_ || Key::size_ == 0) {  // every key is there, and without parts it finds the first row
- std::fill_n(sought.found, sought.count, 0);
- return sought.count;
- }
+    std::fill_n(sought.found, sought.count, 0);
+    return sought.count;
+  }
   if (!index.direct().empty()) return probe_direct(sought);
   if constexpr (is_memorable<Key>) {
     if (memo.is_active()) {
@@ -127,22 +146,28 @@ template <class Key>
   return probe_in_stages(sought, scratch.array<std::uint64_t>(sought.count));
 }
 
-/// For one integer: a bitmap, an array, or both, if its range is narrow enough. False if it needs a directory.
+/// For one integer: a bitmap, an array, or both, if its range is narrow enough. False if it needs a
+/// directory.
 template <class Key>
-bool join_table<Key>::build_by_value([[maybe_unused]] scheduler& threads, [[maybe_unused]] bool only_presence) {
+bool join_table<Key>::build_by_value([[maybe_unused]] scheduler& threads,
+                                     [[maybe_unused]] bool only_presence) {
   if constexpr (is_one_integer<Key>) {
     using number = decltype(at<0>(key_of(0).parts).get());
     // `with_segment(lane, each_row)` may call `each_row(visit)` for the segment's keys and hashes.
     const auto for_each_keyed = [&](const auto& with_segment) {
-      threads.scan_rows(rows.segments().size(), [&](std::size_t s, std::size_t /*one*/, lane& here) {
-        const row_store::segment segment = rows.segments()[s];
-        with_segment(here, [&, size = rows.row_size()](const auto& visit) {
-          for (std::size_t i = 0; i < segment.size; ++i) {
-            if (segment.hashes[i] != row_index::unkeyed)
-              visit(load<number>(static_cast<const std::byte*>(segment.rows) + i * size), segment.hashes[i]);
-          }
-        });
-      }, 1, 64);
+      threads.scan_rows(
+          rows.segments().size(),
+          [&](std::size_t s, std::size_t /*one*/, lane& here) {
+            const row_store::segment segment = rows.segments()[s];
+            with_segment(here, [&, size = rows.row_size()](const auto& visit) {
+              for (std::size_t i = 0; i < segment.size; ++i) {
+                if (segment.hashes[i] != row_index::unkeyed)
+                  visit(load<number>(static_cast<const std::byte*>(segment.rows) + i * size),
+                        segment.hashes[i]);
+              }
+            });
+          },
+          1, 64);
     };
     struct bounds {
       number low = std::numeric_limits<number>::max();
@@ -158,7 +183,8 @@ bool join_table<Key>::build_by_value([[maybe_unused]] scheduler& threads, [[mayb
     });
     for (std::size_t thread = 1; thread < seen.size(); ++thread) seen[0].cover(seen[thread]);
     lowest_ = static_cast<std::uint64_t>(seen[0].low);
-    const std::uint64_t span = seen[0].low > seen[0].high ? ~std::uint64_t{0} : static_cast<std::uint64_t>(seen[0].high) - lowest_;
+    const std::uint64_t span =
+        seen[0].low > seen[0].high ? ~std::uint64_t{0} : static_cast<std::uint64_t>(seen[0].high) - lowest_;
 
     const bool is_direct = span < 8 * rows.size() + 1024;
     // Beyond the cache a bitmap saves nothing, and where most keys are present it turns few away.

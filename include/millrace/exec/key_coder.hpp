@@ -1,7 +1,8 @@
 #pragma once
 
 // Finds a key's group without hashing it. Each part of the key becomes a small number, and together those
-// index an array. It is a cache: it learns from what the hash table finds, and gives up on keys too spread out.
+// index an array. It is a cache: it learns from what the hash table finds, and gives up on keys too spread
+// out.
 
 #include <millrace/exec/hash_directory.hpp>
 #include <millrace/exec/keys.hpp>
@@ -31,7 +32,8 @@ class number_coder {
 
   /// Makes room for all that it has noted, and some more. False if it had room already.
   bool widen() {
-    if (low_ > high_ || (low_ - range_.lowest < range_.count && high_ - range_.lowest < range_.count)) return false;
+    if (low_ > high_ || (low_ - range_.lowest < range_.count && high_ - range_.lowest < range_.count))
+      return false;
     const std::uint64_t span = std::min<std::uint64_t>(high_ - low_, std::uint64_t{1} << 40);
     const std::uint64_t margin = range_.count == 0 ? span / 64 : span / 2;
     range_ = {low_ - margin, span + 2 * margin + 1};
@@ -82,7 +84,9 @@ struct text_identity<Text> {
   }
   static text view(const Text& value) { return value; }
   bool is_exact() const { return size <= 16; }
-  std::uint64_t hash() const { return fold(front ^ 0xc2b2ae3d27d4ebff, (back + size) ^ 0x2545f4914f6cdd1d) * 0x9e3779b97f4a7c15; }
+  std::uint64_t hash() const {
+    return fold(front ^ 0xc2b2ae3d27d4ebff, (back + size) ^ 0x2545f4914f6cdd1d) * 0x9e3779b97f4a7c15;
+  }
   bool operator==(const text_identity& other) const {
     return ((front ^ other.front) | (back ^ other.back) | (size ^ other.size)) == 0;
   }
@@ -235,7 +239,9 @@ class key_coder<tuple<T...>> {
   bool lay_out() {
     constexpr std::uint64_t most = 1 << 21;
     std::uint64_t size = 1;
-    unpack(parts_, [&](const auto&... each) { ((size = std::min(size * (each.laid_out().count + 1), most + 1)), ...); });
+    unpack(parts_, [&](const auto&... each) {
+      ((size = std::min(size * (each.laid_out().count + 1), most + 1)), ...);
+    });
     has_given_up_ = size > most;
     if (has_given_up_) groups_ = {};
     if (has_given_up_ || size > 64 * missed_) return false;

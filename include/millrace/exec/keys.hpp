@@ -3,7 +3,7 @@
 // Hashing, equality and order of values. 0.0 equals -0.0; NaN equals NaN and is greater than any number.
 
 #include <millrace/record/format.hpp>
-#include <millrace/record/text_pool.hpp>
+#include <millrace/record/relocator.hpp>
 #include <millrace/record/tuple.hpp>
 #include <millrace/record/value.hpp>
 
@@ -141,6 +141,12 @@ struct stored_part<text> {
     __builtin_prefetch(load<const char*>(bytes));
     __builtin_prefetch(load<const char*>(bytes) + size - 1);
   }
+  void relocate(relocator& mover) {
+    if (size <= inline_size) return;
+    const char* address = mover.move(load<const char*>(bytes), size);
+    if (!mover.is_saving()) std::memcpy(bytes, static_cast<const void*>(&address), sizeof address);
+  }
+
   bool equals(text other) const {
     if (size != other.size()) return false;
     return other.size() <= inline_size ? same_text({bytes, other.size()}, other) : same_text(get(), other);
@@ -168,6 +174,7 @@ struct lone_text {
   }
   pooled_text get() const { return value; }
   void prefetch() const { copy.prefetch(); }
+  void relocate(relocator& mover) { copy.relocate(mover); }
   bool equals(pooled_text other) const { return copy.equals(other.view()); }
 };
 
@@ -183,6 +190,7 @@ struct nullable_part {
   }
   maybe<T> get() const { return {part.get(), valid}; }
   void prefetch() const { part.prefetch(); }
+  void relocate(relocator& mover) { detail::relocate(part, mover); }
   bool equals(const maybe<T>& other) const {
     return valid == other.valid && (!valid || part.equals(other.value));
   }
@@ -190,7 +198,8 @@ struct nullable_part {
 
 template <class T, std::size_t Parts>
 auto part_for() {
-  using part = std::conditional_t<Parts == 1 && std::same_as<plain_t<T>, pooled_text>, lone_text, stored_part<plain_t<T>>>;
+  using part = std::conditional_t<Parts == 1 && std::same_as<plain_t<T>, pooled_text>, lone_text,
+                                  stored_part<plain_t<T>>>;
   return std::conditional_t<is_maybe<T>, nullable_part<plain_t<T>, part>, part>{};
 }
 
@@ -217,6 +226,7 @@ struct stored_key<tuple<T...>, std::index_sequence<I...>> {
   }
   void get([[maybe_unused]] key& to) const { (set_value(at<I>(to), at<I>(parts).get()), ...); }
   void prefetch() const { (at<I>(parts).prefetch(), ...); }
+  void relocate([[maybe_unused]] relocator& mover) { (detail::relocate(at<I>(parts), mover), ...); }
   bool equals([[maybe_unused]] const key& other) const { return (at<I>(parts).equals(at<I>(other)) && ...); }
 };
 

@@ -2,6 +2,7 @@
 
 #include <millrace/exec/hash_directory.hpp>
 #include <millrace/exec/lane.hpp>
+#include <millrace/exec/spill.hpp>
 #include <millrace/record/column_store.hpp>
 
 namespace millrace::detail {
@@ -27,6 +28,8 @@ struct packed<T> {
   void set(const T& from, value_heap& heap, std::size_t column) {
     value = plain(heap.keep<Pooled>(from, column));
   }
+  void relocate(relocator& mover) { mover.move(value); }
+
   T get() const { return with_validity<T>(value.view(), !value.is_null()); }
 };
 
@@ -49,6 +52,7 @@ class row_store {
     arena hashes;
     std::shared_ptr<value_heap> heap;
     plain_vector<segment> segments;
+    std::size_t size = 0;
   };
 
   row_store(std::size_t threads, std::size_t columns, std::size_t row_size);
@@ -57,9 +61,19 @@ class row_store {
   /// Room for up to `most` rows, and their hashes if `hashed`. close() keeps the first `size`.
   segment open(std::size_t most, bool hashed, const lane& here);
   void close(const segment& filled, const lane& here);
-  value_heap& heap(const lane& here) const { return *shares_[here]->heap; }
+  value_heap& heap(const lane& here) const { return *share_of(here).heap; }
   /// The text that it has copied.
   std::vector<loan> loans() const;
+  /// Copies rows whose text outlasts them here. Their tags take the place of hashes.
+  void add(std::span<const tagged_row> rows, const lane& here);
+
+  std::size_t size_of(std::size_t thread) const { return shares_[thread] ? shares_[thread]->size : 0; }
+  std::size_t footprint_of(std::size_t thread) const;
+  /// Takes one thread's rows away. Their tags ascend in input order; the second argument is a row's hash, if
+  /// any.
+  void drain(std::size_t thread, function_ref<void(tagged_row, std::uint64_t)> take);
+  void clear();
+
   void seal();
 
   std::size_t size() const { return size_; }
@@ -84,9 +98,12 @@ class row_store {
   }
 
  private:
+  share& share_of(const lane& here) const;
+
   plain_vector<std::byte*> starts_;  // of the segments, apart so that they stay in cache
   std::size_t row_size_;
   per_thread<std::unique_ptr<share>> shares_;
+  per_thread<std::uint64_t> next_tags_;
   std::size_t columns_;
   plain_vector<segment> segments_;
   std::size_t size_ = 0;

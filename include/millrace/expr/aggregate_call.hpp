@@ -5,6 +5,7 @@
 //   add(value, counts, arena)   a row; `counts` is false for a null, whose value means nothing
 //   merge(other, arena)         the same group's state from later rows or another thread
 //   prefetch(value)             optional: asks for the memory that adding it will touch
+//   relocate(mover)             if it points to anything: shows that, so that a copy from disk can be merged
 //   result()                    the answer so far
 
 #include <millrace/expr/application.hpp>

@@ -192,6 +192,11 @@ struct replaceable<text> {
     copy_text(room, from);
     value = {room, from.size()};
   }
+
+  void relocate(relocator& mover) {
+    const char* bytes = mover.move(value.data(), value.size());
+    if (!mover.is_saving()) value = {bytes, value.size()};
+  }
 };
 
 template <bool Greatest>
@@ -217,6 +222,7 @@ struct extreme_of : aggregate_function {
         seen = true;
       }
     }
+    void relocate(relocator& mover) { detail::relocate(best, mover); }
     void merge(const state& other, arena& memory) { add(other.best.value, other.seen, memory); }
     R result() const { return with_validity<R>(best.value, seen); }
   };

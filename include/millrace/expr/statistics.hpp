@@ -96,6 +96,7 @@ struct number_pile {
     ++count;
   }
   void merge(const number_pile& other, arena& memory);
+  void relocate(relocator& mover);
   double median() const;
 
  private:
@@ -144,11 +145,27 @@ struct distinct_count : count_of {
         __builtin_prefetch(&slots[static_cast<std::uint32_t>(hash_value(value, 0)) & (capacity - 1)]);
     }
     void merge(const state& other, arena& memory) {
-      while (capacity < other.capacity) grow(memory);  // or the other's order would pile its values up
+      while (capacity < 2 * std::size_t{other.count} || capacity < other.capacity)
+        grow(memory);  // or the other's order would pile its values up
       for (const slot& each : std::span(other.slots, other.capacity)) {
         if (each.tag != 0) insert(each.value.get(), each.tag, memory);
       }
     }
+    /// Only the slots in use go to disk, and then the text of each.
+    void relocate(relocator& mover) {
+      mover.align(alignof(slot));
+      if (!mover.is_saving()) {
+        slots = reinterpret_cast<slot*>(mover.place());
+        capacity = count;
+      }
+      for (const slot& each : std::span(slots, capacity)) {
+        if (each.tag != 0) mover.move(&each, sizeof each);
+      }
+      for (slot& each : std::span(slots, capacity)) {
+        if (each.tag != 0) detail::relocate(each.value, mover);
+      }
+    }
+
     R result() const { return count; }
 
    private:

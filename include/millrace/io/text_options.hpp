@@ -54,9 +54,7 @@ inline detail::sets<&detail::text_settings::keep_empty_rows> keep_empty_rows() {
 
 /// Whether text that a spreadsheet would run as a formula gains an apostrophe when written, and loses it
 /// when read. On by default.
-inline detail::sets<&detail::text_settings::escape_formulas> escape_formulas(bool escape) {
-  return {escape};
-}
+inline detail::sets<&detail::text_settings::escape_formulas> escape_formulas(bool escape) { return {escape}; }
 
 /// Settles numbers such as 1,234: the point is '.' or ','.
 inline detail::sets<&detail::text_settings::decimal_point> decimal_point(char point) {
@@ -71,14 +69,10 @@ detail::sets<&detail::text_settings::null_values> null_values(const Markers&... 
 }
 
 /// The file's encoding as iconv names it, such as "CP1252" or "UTF-16", if it is not UTF-8.
-inline detail::sets<&detail::text_settings::encoding> encoding(std::string name) {
-  return {std::move(name)};
-}
+inline detail::sets<&detail::text_settings::encoding> encoding(std::string name) { return {std::move(name)}; }
 
 /// Sends bad rows to this CSV file, with where and why, instead of stopping the run.
-inline detail::sets<&detail::text_settings::rejects> rejects(std::string path) {
-  return {std::move(path)};
-}
+inline detail::sets<&detail::text_settings::rejects> rejects(std::string path) { return {std::move(path)}; }
 
 namespace detail {
 

@@ -32,7 +32,8 @@ class client {
       // Its own message would repeat the value, which may be a secret.
       const rd_kafka_conf_res_t result = rd_kafka_conf_set(conf.get(), name, value, why, sizeof why);
       if (result != RD_KAFKA_CONF_OK)
-        fail({"librdkafka ", result == RD_KAFKA_CONF_UNKNOWN ? "has no property " : "refuses the value of ", name});
+        fail({"librdkafka ", result == RD_KAFKA_CONF_UNKNOWN ? "has no property " : "refuses the value of ",
+              name});
     };
     set("bootstrap.servers", topic.brokers.c_str());
     set("log_level", "0");
@@ -62,7 +63,9 @@ class client {
   const topic_settings& settings() const { return settings_; }
   rd_kafka_t* handle() const { return handle_.get(); }
   rd_kafka_topic_t* topic() const { return topic_.get(); }
-  int timeout() const { return static_cast<int>(std::clamp<std::int64_t>(settings_.timeout.count(), 1, INT32_MAX)); }
+  int timeout() const {
+    return static_cast<int>(std::clamp<std::int64_t>(settings_.timeout.count(), 1, INT32_MAX));
+  }
 
   void require(rd_kafka_resp_err_t result) const {
     if (result == RD_KAFKA_RESP_ERR_NO_ERROR) return;

@@ -13,13 +13,16 @@ class consumer final : public log_reader {
  public:
   consumer(const topic_settings& topic, column_span columns, std::span<const std::size_t> wanted)
       : client_(topic, RD_KAFKA_CONSUMER, {{"fetch.wait.max.ms", "10"}, {"fetch.queue.backoff.ms", "10"}},
-                {{"enable.partition.eof", "true"}, {"auto.offset.reset", "error"}, {"enable.auto.commit", "false"}}),
+                {{"enable.partition.eof", "true"},
+                 {"auto.offset.reset", "error"},
+                 {"enable.auto.commit", "false"}}),
         queue_(rd_kafka_queue_new(client_.handle())),
         request_{columns, wanted, ignore_rows},
         rows_(request_, client_.settings().spellings) {}
 
   ~consumer() override {
-    for (std::int32_t partition = 0; partition < started_; ++partition) rd_kafka_consume_stop(client_.topic(), partition);
+    for (std::int32_t partition = 0; partition < started_; ++partition)
+      rd_kafka_consume_stop(client_.topic(), partition);
   }
 
   bool is_keyed() const override { return client_.settings().is_keyed; }
@@ -50,7 +53,8 @@ class consumer final : public log_reader {
         note_end(*got);
         continue;
       }
-      if (got->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET) throw gap("has dropped messages that were not yet read");
+      if (got->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET)
+        throw gap("has dropped messages that were not yet read");
       client_.require(got->err);
       reached_[static_cast<std::size_t>(got->partition)] = got->offset + 1;
       const std::string_view key(static_cast<const char*>(got->key), got->key_len);
@@ -68,7 +72,8 @@ class consumer final : public log_reader {
         flush();
         listener.on_bad_message(key, fmt::format("partition {}, offset {}", got->partition, got->offset),
                                 bad.column.empty() ? bad.reason
-                                                   : joined({"column ", bad.column, ": ", in_quotes(bad.value), " ", bad.reason}));
+                                                   : joined({"column ", bad.column, ": ",
+                                                             in_quotes(bad.value), " ", bad.reason}));
       }
     }
     flush();
@@ -82,7 +87,9 @@ class consumer final : public log_reader {
   static constexpr auto ignore_rows = [](const batch&, lane&) {};
 
   message next(int milliseconds) const { return message(rd_kafka_consume_queue(queue_.get(), milliseconds)); }
-  log_gap gap(std::string_view what) const { return {joined({"topic ", client_.settings().name, " ", what})}; }
+  log_gap gap(std::string_view what) const {
+    return {joined({"topic ", client_.settings().name, " ", what})};
+  }
 
   /// A partition may end in a transaction's marker, which is no message.
   void note_end(const rd_kafka_message_t& end) {
@@ -97,13 +104,14 @@ class consumer final : public log_reader {
     for (std::int32_t partition = 0; std::int64_t& end : ends) {
       const auto index = static_cast<std::size_t>(partition);
       std::int64_t first = 0;
-      client_.require(rd_kafka_query_watermark_offsets(client_.handle(), client_.settings().name.c_str(), partition,
-                                                       &first, &end, client_.timeout()));
+      client_.require(rd_kafka_query_watermark_offsets(client_.handle(), client_.settings().name.c_str(),
+                                                       partition, &first, &end, client_.timeout()));
       const std::int64_t from = index < place.size() ? place[index] : place.empty() ? first : 0;
       if (from > end) throw gap("was deleted and made again");
       if (partition++ < started_) continue;
       if (from < first) throw gap("has dropped messages that were not yet read");
-      if (rd_kafka_consume_start_queue(client_.topic(), started_, from, queue_.get()) != 0) client_.require(rd_kafka_last_error());
+      if (rd_kafka_consume_start_queue(client_.topic(), started_, from, queue_.get()) != 0)
+        client_.require(rd_kafka_last_error());
       reached_.push_back(from);
       ++started_;
     }
@@ -112,9 +120,11 @@ class consumer final : public log_reader {
   }
 
   void decode(const rd_kafka_message_t& got) {
-    if (got.payload == nullptr) throw jsonl::bad_object{"it has no value; to read that as a delete, pass by_message_key()"};
+    if (got.payload == nullptr)
+      throw jsonl::bad_object{"it has no value; to read that as a delete, pass by_message_key()"};
     char* const json = scratch_.array<char>(got.len + 1 + simdjson::SIMDJSON_PADDING);
-    std::fill_n(std::copy_n(static_cast<const char*>(got.payload), got.len, json), 1 + simdjson::SIMDJSON_PADDING, '\n');
+    std::fill_n(std::copy_n(static_cast<const char*>(got.payload), got.len, json),
+                1 + simdjson::SIMDJSON_PADDING, '\n');
     rows_.add({json, got.len}, is_utf8({json, got.len}));
   }
 

@@ -25,7 +25,8 @@ void apply_option(topic_settings& topic, const Option& option) {
 }
 
 std::shared_ptr<const batch_source> topic_source(const topic_settings& topic);
-std::unique_ptr<outlet> topic_outlet(const topic_settings& topic, column_span columns, std::span<const std::size_t> key);
+std::unique_ptr<outlet> topic_outlet(const topic_settings& topic, column_span columns,
+                                     std::span<const std::size_t> key);
 std::unique_ptr<batch_writer> topic_writer(node& step, const topic_settings& topic, column_span columns,
                                            std::span<const std::size_t> key);
 
@@ -52,7 +53,8 @@ struct topic_target : every_column_target {
 
   template <class Schema>
   auto& open(node& step) const {
-    return writing<Schema>(step, [&](column_span columns) { return topic_writer(step, topic, columns, key<Schema>); });
+    return writing<Schema>(
+        step, [&](column_span columns) { return topic_writer(step, topic, columns, key<Schema>); });
   }
 
   template <class Schema>
@@ -67,13 +69,17 @@ struct topic_target : every_column_target {
 }  // namespace detail
 
 template <class T>
-concept topic_option = requires(detail::topic_settings& topic, const T& option) { apply_option(topic, option); };
+concept topic_option =
+    requires(detail::topic_settings& topic, const T& option) { apply_option(topic, option); };
 
-/// Reads a topic as a table: a message replaces the last one with its key, and one without a value deletes it.
+/// Reads a topic as a table: a message replaces the last one with its key, and one without a value deletes
+/// it.
 inline detail::sets<&detail::topic_settings::is_keyed> by_message_key() { return {true}; }
 
 /// How long to wait for brokers that do not answer.
-inline detail::sets<&detail::topic_settings::timeout> broker_timeout(std::chrono::milliseconds time) { return {time}; }
+inline detail::sets<&detail::topic_settings::timeout> broker_timeout(std::chrono::milliseconds time) {
+  return {time};
+}
 
 /// A librdkafka property, such as "security.protocol". No report, error or saved state repeats its value.
 inline detail::client_property kafka_property(std::string name, std::string value) {

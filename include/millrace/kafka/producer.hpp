@@ -13,7 +13,8 @@ class producer final : public outlet {
       : client_(topic, RD_KAFKA_PRODUCER,
                 // Java's partitioner, so that other producers of the topic put a key where we do.
                 {{"partitioner", "murmur2_random"},
-                 {"message.timeout.ms", std::to_string(std::max<std::int64_t>(topic.timeout.count(), 100)).c_str()}},
+                 {"message.timeout.ms",
+                  std::to_string(std::max<std::int64_t>(topic.timeout.count(), 100)).c_str()}},
                 {{"enable.idempotence", "true"}}),
         columns_(columns),
         key_(key),
@@ -24,7 +25,9 @@ class producer final : public outlet {
     client_.partition_count();
   }
 
-  leaving_rows leaving() const override { return key_.empty() ? leaving_rows::refused : leaving_rows::erased_by_key; }
+  leaving_rows leaving() const override {
+    return key_.empty() ? leaving_rows::refused : leaving_rows::erased_by_key;
+  }
 
   /// One column's text, if it cannot be null; otherwise a JSON object.
   std::string key_of(const batch& rows, std::size_t row) const override {
@@ -33,7 +36,8 @@ class producer final : public outlet {
       const column_view& whole = rows.columns[c];
       cells.push_back({whole.as<std::byte>() + row * cell_size(columns_[c].type), whole.valid + row});
     }
-    if (key_.size() == 1 && !key_columns_[0].type.nullable) return display_cell(cells[0], 0, key_columns_[0].type);
+    if (key_.size() == 1 && !key_columns_[0].type.nullable)
+      return display_cell(cells[0], 0, key_columns_[0].type);
     std::string json(keys_.size_limit({1, cells}), '\0');
     json.resize(static_cast<std::size_t>(keys_.write(json.data(), {1, cells}, 0) - json.data()));
     return json;
@@ -64,8 +68,8 @@ class producer final : public outlet {
 
   /// A view without an address is a null.
   void send(std::string_view key, std::string_view value) {
-    while (rd_kafka_produce(client_.topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY, const_cast<char*>(value.data()),
-                            value.size(), key.data(), key.size(), nullptr)
+    while (rd_kafka_produce(client_.topic(), RD_KAFKA_PARTITION_UA, RD_KAFKA_MSG_F_COPY,
+                            const_cast<char*>(value.data()), value.size(), key.data(), key.size(), nullptr)
            != 0) {
       if (rd_kafka_last_error() != RD_KAFKA_RESP_ERR__QUEUE_FULL) client_.require(rd_kafka_last_error());
       rd_kafka_poll(client_.handle(), 10);

@@ -75,7 +75,9 @@ class lake {
 };
 
 /// Where a refresh or stream to a topic or a callback keeps its progress.
-inline detail::sets<&detail::transform_settings::progress_lake> progress_in(const lake& home) { return {home.folder_}; }
+inline detail::sets<&detail::transform_settings::progress_lake> progress_in(const lake& home) {
+  return {home.folder_};
+}
 
 }  // namespace millrace
 

@@ -60,8 +60,7 @@ inline detail::sets<&detail::transform_settings::trigger> triggered_by(std::stri
 }
 
 /// Part of the definition. Change it when a callable, a model or an index in the pipeline changes.
-inline detail::sets<&detail::transform_settings::version> definition_version(
-    std::string version) {
+inline detail::sets<&detail::transform_settings::version> definition_version(std::string version) {
   return {std::move(version)};
 }
 

@@ -38,7 +38,8 @@ constexpr column column_for() {
     kept.equated = false;
     return kept;
   } else {
-    return {Selected::name_type::name, type_of<typename bound::type>, Schema::origin, false, is_pooled<Schema, bound>()};
+    return {Selected::name_type::name, type_of<typename bound::type>, Schema::origin, false,
+            is_pooled<Schema, bound>()};
   }
 }
 
@@ -68,11 +69,12 @@ struct group_plan<In, tuple<Keys...>, tuple<Aggregates...>> {
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
     const auto held = unpack(keys, []<class... Each>(const Each&... each) {
- return tuple_of(group_key<Each, is_pooled<In, Each>()>{each}...); });
+      return tuple_of(group_key<Each, is_pooled<In, Each>()>{each}...);
+    });
     using used =
         aggregate_set<tuple<Aggregates...>, indices_of<Needed.slice(sizeof...(Keys), columns.size())>>;
-    auto& sink =
-        step.run().make<grouping_sink<std::remove_const_t<decltype(held)>, used, Next>>(step, next, held, used{aggregates});
+    auto& sink = step.run().make<grouping_sink<std::remove_const_t<decltype(held)>, used, Next>>(
+        step, next, held, used{aggregates});
     return input.template attach<key_traits.reads | used::traits.reads>(step, sink);
   }
 };

@@ -62,9 +62,13 @@ struct paired_columns {
       const column& a = first == no_column ? Second::columns[second] : First::columns[first];
       const column& b = second == no_column ? a : Second::columns[second];
       const bool nullable = first == no_column || second == no_column || a.type.nullable || b.type.nullable;
-      result[i] = {a.name,      appended_type(a.type, b.type).or_null(nullable),
-                   a.qualifier, a.equated && b.equated,
-                   (first == no_column || pooled_columns<First>[first]) && (second == no_column || pooled_columns<Second>[second]), a.side};
+      result[i] = {a.name,
+                   appended_type(a.type, b.type).or_null(nullable),
+                   a.qualifier,
+                   a.equated && b.equated,
+                   (first == no_column || pooled_columns<First>[first])
+                       && (second == no_column || pooled_columns<Second>[second]),
+                   a.side};
     }
     return result;
   }();

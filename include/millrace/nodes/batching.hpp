@@ -40,7 +40,8 @@ batch to_batch(const Flow& flow, arena& scratch, ValueOf value_of) {
 class store_filler {
  public:
   /// `borrowed_text` are the columns whose text is not copied.
-  store_filler(node& owner, column_store& target, std::span<const cell_layout> layout, const column_set& borrowed_text);
+  store_filler(node& owner, column_store& target, std::span<const cell_layout> layout,
+               const column_set& borrowed_text);
   ~store_filler();
 
   void start() {}
@@ -64,7 +65,8 @@ class store_filler {
 template <class Schema, class Values>
 class store_sink : public store_filler {
  public:
-  store_sink(node& owner, column_store& target) : store_filler(owner, target, stored_layout_of<Schema>, borrowed_text) {}
+  store_sink(node& owner, column_store& target)
+      : store_filler(owner, target, stored_layout_of<Schema>, borrowed_text) {}
 
   template <class Flow>
   void push(const Flow& flow, lane& here) {
@@ -87,7 +89,8 @@ class store_sink : public store_filler {
   }(every_index<Schema>{});
 
   template <class Flow, std::size_t... I>
-  static void add(const Flow& flow, column_writer& to, std::size_t sequence, std::index_sequence<I...> /*columns*/) {
+  static void add(const Flow& flow, column_writer& to, std::size_t sequence,
+                  std::index_sequence<I...> /*columns*/) {
     if constexpr (((shares_cells<Flow, source<I>> && is_unchanged<I>) && ...)) {
       const column_view views[] = {flow.template shared_cells<source<I>>()...};
       to.share({flow.capacity(), views}, sequence);

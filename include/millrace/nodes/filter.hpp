@@ -19,11 +19,13 @@ void for_each_conjunct(const bound_application<connective<false>, A, B>& both, c
   for_each_conjunct(at<1>(both.operands), visit);
 }
 
-/// Comparing text branches on its length, so it waits until the other parts of a condition have had their say.
+/// Comparing text branches on its length, so it waits until the other parts of a condition have had their
+/// say.
 template <class Condition>
 inline constexpr bool compares_text = textual<plain_t<typename Condition::type>>;
 template <class Function, class... Operands>
-inline constexpr bool compares_text<bound_application<Function, Operands...>> = (compares_text<Operands> || ...);
+inline constexpr bool compares_text<bound_application<Function, Operands...>> =
+    (compares_text<Operands> || ...);
 
 template <class Condition>
 inline constexpr bool has_plain_conjunct = !compares_text<Condition>;
@@ -72,10 +74,7 @@ struct filtered_flow {
         });
       }
     } else {
-      (counts.drops_most ? detail::mostly_reading<Condition::traits.reads>(base) : base).for_each([&](const position& at) {
-        survivors[kept] = at;
-        kept += passes(at);
-      });
+      kept = list_passing(counts.drops_most);
       if constexpr (defers_text) {
         for_each_conjunct(condition, [&]<class Part>(const Part& part) {
           if constexpr (compares_text<Part>) kept = narrow(part, kept);
@@ -85,13 +84,29 @@ struct filtered_flow {
     }
     // A loop over structs waits for memory anyway, which hides some mispredictions.
     counts.drops_most = !has_records<Base> && kept < capacity() / 32;
-    counts.predictable = !counts.drops_most && std::min(kept, capacity() - kept) < capacity() / (has_records<Base> ? 7 : 32);
+    counts.predictable =
+        !counts.drops_most && std::min(kept, capacity() - kept) < capacity() / (has_records<Base> ? 7 : 32);
     where.step.count(where.here, kept);
   }
 
  private:
-  static constexpr bool defers_text = !Condition::traits.guarded && compares_text<Condition> && (has_plain_conjunct<Condition> || !has_records<Base>);
+  static constexpr bool defers_text = !Condition::traits.guarded && compares_text<Condition>
+                                      && (has_plain_conjunct<Condition> || !has_records<Base>);
   static constexpr bool may_stay_whole = is_dense<Base> && !defers_text;
+
+  std::size_t list_passing(bool expects_few) const {
+    const Base rows = expects_few ? detail::mostly_reading<Condition::traits.reads>(base) : base;
+    if constexpr (!Condition::traits.guarded && requires { rows.unhurried; }) {
+      if (expects_few && capacity() == batch_rows)
+        return rows.list_few([&](position at) { return passes(at); }, survivors);
+    }
+    std::size_t kept = 0;
+    rows.for_each([&](const position& at) {
+      survivors[kept] = at;
+      kept += passes(at);
+    });
+    return kept;
+  }
 
   bool passes(const position& at) const {
     if constexpr (defers_text) {
@@ -123,7 +138,8 @@ struct filtered_flow {
         const char* const address = plain(value).data();
         const std::size_t size = plain(value).size() | -std::size_t{!is_valid(value)};
         answer& slot = known[reinterpret_cast<std::uintptr_t>(address) * 0x9e3779b97f4a7c15 >> 58];
-        if (slot.address != address || slot.size != size) slot = {address, size, is_true(part(where.row(base, at)))};
+        if (slot.address != address || slot.size != size)
+          slot = {address, size, is_true(part(where.row(base, at)))};
         kept += slot.passes;
       } else {
         kept += is_true(part(where.row(base, at)));
@@ -135,7 +151,8 @@ struct filtered_flow {
   template <class Part>
   static constexpr bool reads_only_text() {
     if constexpr (Part::traits.reads.size() == 1 && !has_records<Base>) {
-      using value = decltype(std::declval<Base>().template get<members_of<Part::traits.reads>[0]>(std::declval<position>()));
+      using value = decltype(std::declval<Base>().template get<members_of<Part::traits.reads>[0]>(
+          std::declval<position>()));
       return textual<plain_t<value>>;
     }
     return false;

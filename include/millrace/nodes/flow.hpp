@@ -172,9 +172,27 @@ struct column_flow {
     return narrowed;
   }
 
+  /// Lists the few rows of a full batch that pass. The test runs in a loop of fixed length that only stores
+  /// its answers, which compilers turn into vector code.
+  template <class Test>
+  std::size_t list_few(const Test& passes, position* rows) const {
+    std::size_t kept = 0;
+    for (position first = 0; first < batch_rows; first += stride) {
+      if constexpr (Stored) prefetch_rows<stride>(first + batch_rows, indices_of<Present>{});
+      bool answers[stride];
+      for (std::size_t i = 0; i < stride; ++i)
+        answers[i] = passes(static_cast<position>(first % batch_rows + i));
+      std::uint64_t marks = 0;
+      for (std::size_t i = 0; i < stride; i += 8)
+        marks |= load<std::uint64_t>(answers + i) * 0x0102'0408'1020'4080 >> 56 << i;
+      for (; marks != 0; marks &= marks - 1)
+        rows[kept++] = first + static_cast<position>(std::countr_zero(marks));
+    }
+    return kept;
+  }
+
   template <class F>
   void for_each(F visit) const {
-    constexpr std::size_t stride = 64;
     for (std::size_t first = 0; first < size; first += stride) {
       if constexpr (Stored) prefetch_rows<stride>(first + batch_rows, indices_of<Present>{});
       const std::size_t last = std::min(first + stride, size);
@@ -183,10 +201,13 @@ struct column_flow {
   }
 
  private:
+  static constexpr position stride = 64;
+
   /// The processor's own prefetcher loses track of a column that is read in bursts, between other loops.
   template <std::size_t Rows, std::size_t... I>
   void prefetch_rows([[maybe_unused]] std::size_t first, std::index_sequence<I...> /*columns*/) const {
-    [[maybe_unused]] const auto ask = [&](const column_view& cells, std::size_t cell_size, std::size_t place) {
+    [[maybe_unused]] const auto ask = [&](const column_view& cells, std::size_t cell_size,
+                                          std::size_t place) {
       if (place < 64 && (unhurried >> place & 1) != 0) return;
       const std::uintptr_t start =
           reinterpret_cast<std::uintptr_t>(cells.cells) + first * cell_size;  // may be past the end

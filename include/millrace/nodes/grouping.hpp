@@ -5,6 +5,7 @@
 
 #include <millrace/exec/group_table.hpp>
 #include <millrace/exec/partitions.hpp>
+#include <millrace/exec/spill.hpp>
 #include <millrace/expr/aggregate_call.hpp>
 #include <millrace/nodes/pipeline.hpp>
 
@@ -37,6 +38,12 @@ struct aggregate_set<tuple<All...>, std::index_sequence<Used...>> {
   void prefetch([[maybe_unused]] const states& of, [[maybe_unused]] const Row& row) const {
     (at<Used>(all).prefetch(at<place<Used>>(of), row), ...);
   }
+  static constexpr bool can_spill = (spillable<typename type_at<Used, All...>::input> && ...);
+
+  static void relocate([[maybe_unused]] states& of, [[maybe_unused]] relocator& mover) {
+    (detail::relocate(at<place<Used>>(of), mover), ...);
+  }
+
   static void merge([[maybe_unused]] states& to, [[maybe_unused]] const states& from,
                     [[maybe_unused]] arena& memory) {
     (at<place<Used>>(to).merge(at<place<Used>>(from), memory), ...);
@@ -59,7 +66,8 @@ struct group_flow {
     if constexpr (I < sizeof...(Keys)) {
       return from_stored<type_at<I, Keys...>>(at<I>(group->by.parts).get());
     } else {
-      return step.guard([&] { return at<Aggregates::template place<I - sizeof...(Keys)>>(group->state).result(); });
+      return step.guard(
+          [&] { return at<Aggregates::template place<I - sizeof...(Keys)>>(group->state).result(); });
     }
   }
   template <class F>
@@ -97,7 +105,15 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
   struct group {
     stored_key<key> by;
     [[no_unique_address]] typename Aggregates::states state;
+
+    void relocate(relocator& mover) {
+      by.relocate(mover);
+      Aggregates::relocate(state, mover);
+    }
   };
+
+  static constexpr bool can_spill =
+      sizeof...(Keys) > 0 && Aggregates::can_spill && (spillable<typename Keys::type> && ...);
 
  public:
   grouping_sink(node& step, Next& next, const tuple<Keys...>& keys, const Aggregates& aggregates)
@@ -105,7 +121,8 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
         next_(next),
         keys_(keys),
         aggregates_(aggregates),
-        tables_(step.run().thread_count(), sizeof(group)) {}
+        tables_(step.run().thread_count(), sizeof(group)),
+        held_(step.run().thread_count()) {}
 
   void start() {
     prime(keys_, step_);
@@ -128,6 +145,9 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
         groups_of(mine)->state = states;
       } else {
         add_to_groups(flow, mine, where);
+        if constexpr (can_spill) {
+          if (held_[here].is_too_much(mine.footprint(), step_.run().budget())) spill(here.thread);
+        }
       }
     });
   }
@@ -136,6 +156,8 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
     step_.guard([&] {
       if constexpr (sizeof...(Keys) == 0) {
         emit_merged();
+      } else if (spilled_.if_made() != nullptr) {
+        if constexpr (can_spill) emit_spilled(*spilled_.if_made());
       } else {
         plain_vector<std::span<const std::uint64_t>> hashes;
         bool has_twins = false;
@@ -163,7 +185,8 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
       return unpack(keys_, [&](const Keys&... each) { return tuple_of(each.bound(where.row(flow, at))...); });
     };
     const auto hold = [](key& to, const auto& from) {
-      for_each_index<sizeof...(Keys)>([&](auto k) { set_value(at<k>(to), type_at<k, Keys...>::hold(at<k>(from))); });
+      for_each_index<sizeof...(Keys)>(
+          [&](auto k) { set_value(at<k>(to), type_at<k, Keys...>::hold(at<k>(from))); });
     };
     const auto shortcut = mine.shortcut();
     group* groups = groups_of(mine);
@@ -244,9 +267,53 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
         const std::span<const row_id> ids = partitions.members(thread, here.morsel);
         merge(part, tables_[thread], ids, here.scratch);
       }
-      for (std::size_t first = 0; first < part.size(); first += batch_rows) {
-        const arena::scope scope(here.scratch);
-        emit(groups_of(part) + first, std::min(batch_rows, part.size() - first), here);
+      emit_all(part, here);
+    });
+  }
+
+  void emit_all(const table& groups, lane& here) {
+    for (std::size_t first = 0; first < groups.size(); first += batch_rows) {
+      const arena::scope scope(here.scratch);
+      emit(groups_of(groups) + first, std::min(batch_rows, groups.size() - first), here);
+    }
+  }
+
+  [[gnu::noinline]] void spill(std::size_t thread) {
+    memory_budget& budget = step_.run().budget();
+    table& mine = tables_[thread];
+    row_bins::writer to(spilled_.get(budget, row_format::of<group, relocate<group>>(), hash_bins),
+                        budget.portion() / tables_.size());
+    for (std::size_t id = 0; id < mine.size(); ++id)
+      to.add(bin_of(mine.hashes()[id]), {mine.hashes()[id], groups_of(mine) + id});
+    to.flush();
+    mine.clear();
+    held_[thread].release(budget);
+  }
+
+  /// A bin too large for its thread's share of a portion is merged in several passes.
+  void emit_spilled(const row_bins& bins) {
+    scheduler& threads = step_.run().threads();
+    step_.note_spill();
+    threads.scan(tables_.size(), [&](lane& here) { spill(here.morsel); });
+    threads.scan(hash_bins, [&](lane& here) {
+      table& part = tables_[here];
+      table staged(sizeof(group));
+      const std::size_t passes =
+          1
+          + std::min<std::size_t>(
+              2 * bins.bytes_in(here.morsel) * tables_.size() / step_.run().budget().portion(), 63);
+      for (std::size_t pass = 0; pass < passes; ++pass) {
+        const arena::scope part_scope(part.memory);
+        part.reset(part.size());
+        for (const row_bins::piece& each : bins.pieces_in(here.morsel)) {
+          const arena::scope scope(here.scratch);
+          staged.reset(0);
+          for (const tagged_row& row : bins.read(each, here.scratch)) {
+            if (passes == 1 || (row.tag >> 12) % passes == pass) staged.stage(row.tag, row.row);
+          }
+          merge(part, staged, all_of(staged, here.scratch), here.scratch);
+        }
+        emit_all(part, here);
       }
     });
   }
@@ -256,6 +323,8 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
   tuple<Keys...> keys_;
   Aggregates aggregates_;
   per_thread<table> tables_;
+  per_thread<holding> held_;
+  made_on_demand<row_bins> spilled_;
 };
 
 }  // namespace millrace::detail

@@ -164,8 +164,8 @@ struct range_source {
 /// Scans the columns `Needed` of a store.
 template <class Schema, column_set Needed, class Deliver>
 void scan_store(const column_store& store, node& step, const Deliver& deliver) {
-  constexpr bool reads_text =
-      std::ranges::any_of(members_of<Needed>, [](std::size_t c) { return Schema::columns[c].type.is(kind::text); });
+  constexpr bool reads_text = std::ranges::any_of(
+      members_of<Needed>, [](std::size_t c) { return Schema::columns[c].type.is(kind::text); });
   step.run().borrow(store.loans(), reads_text);
   step.run().threads().scan_rows(
       store.size(),

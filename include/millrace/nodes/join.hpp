@@ -35,13 +35,26 @@ struct join_plan : Schema {
     return (needed | where_traits.reads).slice(width<Left>, width<Pair>) | choice_traits.reads;
   }
 
+  static constexpr bool only_presence = only_filters(Kind) && !Rules::has_where && !Rules::unique_right;
+
+  /// All of a cross join's rows have one key, so no bin would be smaller than the whole.
+  template <column_set Needed>
+  static constexpr bool can_spill = Kind != join_kind::cross && !is_index<Right> && left_key::can_spill
+                                    && packed_columns<Left, left_reads(Needed)>::can_spill
+                                    && packed_columns<Right, right_reads(Needed)>::can_spill;
+
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
     constexpr column_set used = Needed.slice(width<Left>, width<Pair>);
     announce_keys<Left, Right>(step, keys);
-    auto side = attach_build_side<right_reads(Needed)>(right, keys.right, only_filters(Kind) && !Rules::has_where && !Rules::unique_right, step);
+    auto side = attach_build_side<right_reads(Needed)>(
+        right, keys.right, {only_presence, can_spill<Needed>, keeps_unmatched_right(Kind)}, step);
     auto& sink =
-        step.run().make<join_sink<join_plan, used, decltype(side), Next>>(step, next, keys.left, rules, side);
+        step.run()
+            .make<join_sink<
+                join_plan, used, decltype(side),
+                std::conditional_t<can_spill<Needed>, packed_columns<Left, left_reads(Needed)>, void>, Next>>(
+                step, next, keys.left, rules, side);
     return left.template attach<left_reads(Needed)>(step, sink);
   }
 

@@ -2,6 +2,7 @@
 
 // A join's right side: read into a hash table before the left side starts.
 
+#include <millrace/exec/join_spill.hpp>
 #include <millrace/exec/join_table.hpp>
 #include <millrace/nodes/join_keys.hpp>
 #include <millrace/nodes/stored_rows.hpp>
@@ -12,6 +13,53 @@ template <class Key, class Columns>
 struct join_row {
   stored_key<Key> key;
   [[no_unique_address]] typename Columns::type payload;
+
+  void relocate(relocator& mover) {
+    key.relocate(mover);
+    Columns::relocate(payload, mover);
+  }
+};
+
+/// What lets a right side go to disk.
+class build_overflow {
+ public:
+  build_overflow(run_state& run, const join_spill::right_side& side)
+      : run_(run), side_(side), held_(run.thread_count()) {}
+
+  /// Not for use within the right side's scan.
+  join_spill* spilled() const { return spilled_.if_made(); }
+
+  [[gnu::noinline]] void check(row_store& rows, const lane& here) {
+    constexpr std::size_t for_index = 48;
+    if (held_[here].is_too_much(rows.footprint_of(here.thread) + rows.size_of(here.thread) * for_index,
+                                run_.budget()))
+      spill(rows, here.thread);
+  }
+
+  /// False if the rows are all in memory.
+  [[gnu::noinline]] bool finish(row_store& rows) {
+    if (spilled() != nullptr)
+      run_.threads().scan(held_.size(), [&](lane& here) { spill(rows, here.morsel); });
+    return spilled() != nullptr;
+  }
+
+ private:
+  void spill(row_store& rows, std::size_t thread) {
+    spilled_.get(run_.budget(), side_, held_.size()).take_right(rows, thread);
+    held_[thread].release(run_.budget());
+  }
+
+  run_state& run_;
+  join_spill::right_side side_;
+  per_thread<holding> held_;
+  made_on_demand<join_spill> spilled_;
+};
+
+/// What a join asks of its right side.
+struct build_needs {
+  bool only_presence = false;
+  bool may_spill = false;
+  bool keeps_unmatched = false;
 };
 
 /// Fills a join table with `Columns`, a packed_columns, under `Key`.
@@ -23,6 +71,7 @@ struct build_sink {
   join_table<typename Key::type>& table;
   Key key;
   bool only_presence = false;
+  build_overflow* overflow = nullptr;
 
   void start() { key.prime(step); }
 
@@ -37,17 +86,21 @@ struct build_sink {
         row& stored = static_cast<row*>(added.rows)[count];
         typename Key::type value;
         const bool valid = key.store(where.row(flow, at), value);
-        if (valid) stored.key.set(value, heap.memory);
+        valid ? stored.key.set(value, heap.memory) : void(stored.key = {});
         added.hashes[count++] = valid ? table.hash_for(value) : row_index::unkeyed;
         Columns::set(stored.payload, where.row(flow, at), heap);
       });
       added.size = count;
       table.rows.close(added, here);
+      if (overflow != nullptr) overflow->check(table.rows, here);
     });
   }
 
   void finish() {
-    step.guard([&] { table.build(step.run().threads(), only_presence); });
+    step.guard([&] {
+      if (overflow == nullptr || !overflow->finish(table.rows))
+        table.build(step.run().threads(), only_presence);
+    });
   }
 };
 
@@ -59,24 +112,40 @@ struct build_side {
 
   const join_table<Key>& table;
   function_ref<void()> build;
+  join_table<Key>* refillable = nullptr;  // the same table, unless it is an index's
+  const build_overflow* overflow = nullptr;
 
   const row* row_at(row_id id) const { return &table.rows.template get<row>(id); }
 };
 
 template <column_set Kept, class Plan, class Key>
-auto attach_build_side(const pipeline<Plan>& right, const Key& key, bool only_presence, node& step) {
+auto attach_build_side(const pipeline<Plan>& right, const Key& key, const build_needs& needs, node& step) {
   using columns = packed_columns<Plan, Kept>;
   using sink = build_sink<Key, columns>;
   run_state& run = step.run();
   auto& table =
       run.make<join_table<typename Key::type>>(run.thread_count(), Kept.size(), sizeof(typename sink::row));
-  auto scan = right.template attach<Kept | Key::traits.reads>(step, run.make<sink>(step, table, key, only_presence));
-  return build_side<typename Key::type, columns>{table, run.make<decltype(scan)>(scan)};
+  using row = typename sink::row;
+  build_overflow* const overflow =
+      needs.may_spill && !run.settings().hot
+          ? &run.make<build_overflow>(
+                run,
+                join_spill::right_side{row_format::of<row, relocate<row>>(),
+                                       &join_table<typename Key::type>::hash_of_row, needs.keeps_unmatched})
+          : nullptr;
+  auto scan = right.template attach<Kept | Key::traits.reads>(
+      step, run.make<sink>(step, table, key, needs.only_presence, overflow));
+  return build_side<typename Key::type, columns>{table, run.make<decltype(scan)>(scan), &table, overflow};
 }
 
 /// What make_index gives: a right side that is built already, with all of its columns.
 template <class Schema, class Key>
 struct built_index : same_schema<Schema> {
+  static constexpr auto columns = [] {
+    auto all = Schema::columns;
+    for (column& each : all) each.pooled = true;
+    return all;
+  }();
   static constexpr bool stateful = false;
   using key = Key;
 
@@ -91,7 +160,8 @@ inline constexpr bool is_index<built_index<Schema, Key>> = true;
 inline constexpr auto already_built = [] {};
 
 template <column_set Kept, class Schema, class IndexKey, class Key>
-auto attach_build_side(const built_index<Schema, IndexKey>& right, const Key& /*key*/, bool /*only_presence*/, node& /*step*/) {
+auto attach_build_side(const built_index<Schema, IndexKey>& right, const Key& /*key*/,
+                       const build_needs& /*needs*/, node& /*step*/) {
   return build_side<typename IndexKey::type, packed_indices<Schema, every_index<Schema>>>{*right.table,
                                                                                           already_built};
 }
@@ -120,17 +190,19 @@ template <class Flow, class Key, class Table>
   std::size_t seen = 0;
   std::size_t listed = 0;
   std::size_t keyed = 0;
-  (counts.drops_most && !lists_all ? mostly_reading<Key::traits.reads>(flow) : flow).for_each([&](const position_t<Flow>& at) {
-    const bool valid = where.step.guard([&] { return key.store(where.row(flow, at), keys[listed]); });
-    const bool is_sought = both(valid, may_match(keys[listed]));
-    prefetch_text(keys[listed]);
-    rows[listed] = at;
-    pending[keyed] = static_cast<std::uint32_t>(listed);
-    keyed += is_sought;
-    listed += is_sought | lists_all;
-    ++seen;
-  });
-  const std::size_t matched = table.probe({keys, pending, keyed, found}, memo, Key::pooled, where.here.scratch);
+  (counts.drops_most && !lists_all ? mostly_reading<Key::traits.reads>(flow) : flow)
+      .for_each([&](const position_t<Flow>& at) {
+        const bool valid = where.step.guard([&] { return key.store(where.row(flow, at), keys[listed]); });
+        const bool is_sought = both(valid, may_match(keys[listed]));
+        prefetch_text(keys[listed]);
+        rows[listed] = at;
+        pending[keyed] = static_cast<std::uint32_t>(listed);
+        keyed += is_sought;
+        listed += is_sought | lists_all;
+        ++seen;
+      });
+  const std::size_t matched =
+      table.probe({keys, pending, keyed, found}, memo, Key::pooled, where.here.scratch);
   counts.unmatched += static_cast<std::int64_t>(seen - listed);
   counts.misses_half = matched <= seen / 2;
   counts.drops_most = matched < flow.capacity() / 24;

@@ -29,6 +29,22 @@ struct joined_flow {
   }
 };
 
+/// Each of some left rows with each of some right rows.
+template <class Base, class Schema, class Side>
+struct product_flow : joined_flow<Base, Schema, Side> {
+  std::span<const position_t<Base>> left;
+  std::span<const typename Side::row> right;
+
+  std::size_t capacity() const { return left.size() * right.size(); }
+
+  template <class F>
+  void for_each(F visit) const {
+    for (const position_t<Base>& at : left) {
+      for (const typename Side::row& row : right) visit(typename product_flow::position{at, &row});
+    }
+  }
+};
+
 /// A right row that nothing matched.
 template <class Schema, class Side>
 struct right_only_flow {

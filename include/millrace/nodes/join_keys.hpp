@@ -41,6 +41,7 @@ template <class... Parts>
 struct join_key {
   using type = tuple<plain_t<typename Parts::type>...>;
   static constexpr expression_traits traits = traits_of<Parts...>;
+  static constexpr bool can_spill = (spillable<typename Parts::type> && ...);
   static constexpr bool pooled = (Parts::is_pooled && ...);
 
   tuple<Parts...> parts;

@@ -9,8 +9,9 @@
 
 namespace millrace::detail {
 
-/// `Join` is the plan. `Used` are the right columns that flow on.
-template <class Join, column_set Used, class Side, class Next>
+/// `Join` is the plan. `Used` are the right columns that flow on. `LeftColumns` are what a left row
+/// takes to disk; void if it cannot go.
+template <class Join, column_set Used, class Side, class LeftColumns, class Next>
 class join_sink {
   static constexpr join_kind kind = Join::kind;
   using key = typename Join::left_key;
@@ -38,38 +39,138 @@ class join_sink {
     prime(rules_.choice, step_);
     next_.start();
     side_.build();
-    step_.run().borrow(rows().loans(), true);
+    if constexpr (can_spill) {
+      spilled_ = side_.overflow == nullptr ? nullptr : side_.overflow->spilled();
+      using left_row = typename LeftColumns::type;
+      if (spilled_ != nullptr)
+        return step_.guard([&] { spilled_->start_left(row_format::of<left_row, LeftColumns::relocate>()); });
+    }
+    if (side_.refillable == nullptr) step_.run().borrow(rows().loans(), true);
     if (step_.run().settings().hot) memos_[0].retire();
-    if constexpr (keeps_unmatched_right(kind))
-      std::fill_n(was_matched_.extend(rows().id_limit()), rows().id_limit(), false);
-    if constexpr (kind == join_kind::lookup && !rules::has_where) step_.guard([&] { choose_in_advance(); });
+    meet_table();
   }
 
   bool satisfied() const { return is_satisfied(next_); }
 
   template <class Flow>
   void push(const Flow& flow, lane& here) {
+    if constexpr (can_spill) {
+      if (spilled_ != nullptr) [[unlikely]]
+        return set_aside(flow, {step_, here});
+    }
+    if constexpr (is_product) {
+      emit_product(list_rows(flow, {step_, here}), here);
+    } else {
+      join_rows(flow, here);
+    }
+  }
+
+  void finish() {
+    if constexpr (can_spill) {
+      if (spilled_ != nullptr) step_.guard([&] { join_from_disk(); });
+    }
+    if constexpr (keeps_unmatched_right(kind)) emit_unmatched_right();
+    next_.finish();
+  }
+
+ private:
+  static constexpr bool can_spill = !std::is_void_v<LeftColumns>;
+
+  static constexpr bool is_product = kind == join_kind::cross && !rules::has_where && !Join::has_checks;
+
+  template <class Flow>
+  void emit_product(const listed_flow<Flow>& left, lane& here) {
+    const std::span<const right_row> right = side_by_side_;
+    const std::size_t left_at_once =
+        std::max<std::size_t>(batch_rows / std::max<std::size_t>(right.size(), 1), 1);
+    if (right.empty()) step_.counts(here).unmatched += static_cast<std::int64_t>(left.size);
+    for (std::size_t i = 0; i < left.size && !satisfied(); i += left_at_once) {
+      for (std::size_t first = 0; first < right.size(); first += batch_rows) {
+        const arena::scope scope(here.scratch);
+        const product_flow<Flow, Join, Side> pairs{
+            {left.base},
+            {left.rows + i, std::min(left_at_once, left.size - i)},
+            right.subspan(first, std::min(batch_rows, right.size() - first))};
+        step_.count(here, pairs.capacity());
+        next_.push(pairs, here);
+      }
+    }
+  }
+
+  void forget_matches() {
+    was_matched_.resize(keeps_unmatched_right(kind) ? rows().id_limit() : 0);
+    std::fill(was_matched_.begin(), was_matched_.end(), false);
+  }
+
+  void meet_table() {
+    forget_matches();
+    winners_.clear();
+    if constexpr (is_product)
+      rows().for_each_id([&](row_id id) { side_by_side_.push_back(*side_.row_at(id)); });
+    if constexpr (kind == join_kind::lookup && !rules::has_where) step_.guard([&] { choose_in_advance(); });
+  }
+
+  template <class Flow>
+  [[gnu::noinline]] void set_aside(const Flow& flow, const site where) {
+    step_.guard([&] {
+      const listed_flow<Flow> left = list_rows(flow, where);
+      auto* packed_rows = where.buffer<typename LeftColumns::type>(left.size);
+      auto* hashes = where.buffer<std::uint64_t>(left.size);
+      value_heap heap(LeftColumns::type::size_);
+      std::size_t keyed = 0;
+      for (std::size_t i = 0; i < left.size; ++i) {
+        LeftColumns::set(packed_rows[i], where.row(flow, left.rows[i]), heap);
+        if (typename key::type value; key_.store(where.row(flow, left.rows[i]), value))
+          hashes[keyed++] = hash_key(value);
+      }
+      spilled_->add_left(packed_rows, left.size, {hashes, keyed}, where.here);
+    });
+  }
+
+  [[gnu::noinline]] void join_from_disk() {
+    using left_row = typename LeftColumns::type;
+    scheduler& threads = step_.run().threads();
+    step_.note_spill();
+    const auto build = [&] {
+      side_.refillable->build(threads, Join::only_presence);
+      for (std::size_t thread = 0; thread < memos_.size(); ++thread) memos_[thread] = {};
+      meet_table();
+    };
+    const auto join_batch = [&](std::span<const tagged_row> left, lane& here) {
+      auto* listed = here.scratch.array<const left_row*>(left.size());
+      for (std::size_t i = 0; i < left.size(); ++i) listed[i] = static_cast<const left_row*>(left[i].row);
+      join_rows(listed_flow<packed_flow<LeftColumns>>{{}, listed, left.size()}, here);
+      return !satisfied();
+    };
+    const auto emit_unmatched = [&] {
+      forget_matches();
+      if constexpr (keeps_unmatched_right(kind)) emit_unmatched_right();
+    };
+    spilled_->run(side_.refillable->rows, threads,
+                  {[&] { side_.refillable->clear(); }, build, join_batch,
+                   [&](row_id id) { return was_matched_[id]; }, emit_unmatched});
+  }
+
+  template <class Flow>
+  void join_rows(const Flow& flow, lane& here) {
     const site where{step_, here};
-    constexpr bool drops_unmatched = !rules::must_match && (kind == join_kind::inner || kind == join_kind::semi || kind == join_kind::right);
-    const probed_rows<Flow> probed = probe(flow, key_, side_.table, memos_[here], where, !drops_unmatched || wants_samples(here));
+    constexpr bool drops_unmatched =
+        !rules::must_match
+        && (kind == join_kind::inner || kind == join_kind::semi || kind == join_kind::right);
+    const probed_rows<Flow> probed =
+        probe(flow, key_, side_.table, memos_[here], where, !drops_unmatched || wants_samples(here));
     if constexpr (!rules::has_where && kind != join_kind::multi_lookup) {
       const bool nothing_to_note =
           probed.matched == probed.left.size || !(rules::must_match || wants_samples(here));
       const bool first_decides = index().is_unique() || (only_filters(kind) && !rules::unique_right);
       if (nothing_to_note && first_decides) return emit_first_matches(probed, where);
     }
-    if constexpr (!rules::has_where && !Join::has_checks && (kind == join_kind::inner || kind == join_kind::cross)) {
+    if constexpr (!rules::has_where && !Join::has_checks && kind == join_kind::inner) {
       if (probed.matched == probed.left.size || !wants_samples(here)) return emit_every_pair(probed, where);
     }
     step_.guard([&] { emit_all_matches(probed, where); });
   }
 
-  void finish() {
-    if constexpr (keeps_unmatched_right(kind)) emit_unmatched_right();
-    next_.finish();
-  }
-
- private:
   const row_store& rows() const { return side_.table.rows; }
   const row_index& index() const { return side_.table.index; }
   bool wants_samples(const lane& here) const {
@@ -122,7 +223,7 @@ class join_sink {
     emit(left.base, results, count, where.here);
   }
 
-  /// Left rows that find the same key one after another, as all of a cross join's do, share one walk of its chain.
+  /// Left rows that find the same key one after another share one walk of its chain.
   template <class Flow>
   void emit_every_pair(const probed_rows<Flow>& probed, const site& where) {
     constexpr std::size_t most_kept = 64;
@@ -138,7 +239,8 @@ class join_sink {
       const position_t<Flow> at = left.rows[which[i]];
       for (row_id from = found[i]; from != no_row; from = rest) {
         if (from != walked) {
-          for (walked = rest = from, length = 0; rest != no_row && length < most_kept; rest = index().next(rest))
+          for (walked = rest = from, length = 0; rest != no_row && length < most_kept;
+               rest = index().next(rest))
             chain[length++] = side_.row_at(rest);
         }
         if (count + length > batch_rows) emit(left.base, results, std::exchange(count, 0), where.here);
@@ -278,6 +380,8 @@ class join_sink {
   key key_;
   rules rules_;
   Side side_;
+  plain_vector<right_row> side_by_side_;  // for a product
+  join_spill* spilled_ = nullptr;
   per_thread<key_memo<typename key::type>> memos_;
   plain_vector<bool> was_matched_;  // by right row
   plain_vector<row_id> winners_;    // by the first right row of each key

@@ -66,7 +66,6 @@ struct joined_schema {
     for (std::size_t i = 0; i < width<Right>; ++i) {
       column& right = all[left_width + i] = Right::columns[i];
       right.type = right_types[i];
-      right.pooled = true;
       right.side += first_right_side;
       right.equated |= Kind == join_kind::inner && Equated.has(i);
     }

@@ -23,7 +23,8 @@ std::size_t highest_wanted([[maybe_unused]] const Sink& sink) {
       add_ranges(sink.condition, ranges);
       for (const auto& [field, values] : ranges) {
         for (std::size_t bound = 0; field == Column && bound < std::min<std::size_t>(highest, 9); ++bound) {
-          if (!values.overlaps({any_value::of_cell(static_cast<std::int64_t>(bound + 1), integer_type(64)), {}}))
+          if (!values.overlaps(
+                  {any_value::of_cell(static_cast<std::int64_t>(bound + 1), integer_type(64)), {}}))
             highest = bound;
         }
       }
@@ -34,7 +35,8 @@ std::size_t highest_wanted([[maybe_unused]] const Sink& sink) {
 
 template <std::size_t Column, class Layout, class Next>
 std::size_t highest_wanted([[maybe_unused]] const project_sink<Layout, Next>& sink) {
-  constexpr auto place = static_cast<std::size_t>(std::ranges::find(Layout::picks, Column, &pick::source) - Layout::picks.begin());
+  constexpr auto place = static_cast<std::size_t>(std::ranges::find(Layout::picks, Column, &pick::source)
+                                                  - Layout::picks.begin());
   return highest_wanted<place>(sink.next);
 }
 
@@ -70,10 +72,14 @@ class leaders {
     auto* rows = where.buffer<position_t<Flow>>(flow.capacity());
     std::size_t size = 0;
     flow.for_each([&](const position_t<Flow>& row) {
-      for_each_index<PartitionKeys>([&](auto k) { set_value(at<k>(keys[size]), column<k>{}(where.row(flow, row))); });
-      merits[size] = ~sort_key<PartitionKeys>::template rule<typename first::type>::word(first{}(where.row(flow, row)), 0);
+      for_each_index<PartitionKeys>(
+          [&](auto k) { set_value(at<k>(keys[size]), column<k>{}(where.row(flow, row))); });
+      merits[size] = ~sort_key<PartitionKeys>::template rule<typename first::type>::word(
+          first{}(where.row(flow, row)), 0);
       rows[size++] = row;
     });
+    if (table_.footprint() > where.step.run().budget().portion() / where.step.run().thread_count())
+      table_.clear();
     const row_id* ids = table_.find_or_add(keys, size, where.here.scratch);
     const std::size_t count = count_;
     std::uint64_t* const groups = table_.template groups<std::uint64_t>() + key_size;

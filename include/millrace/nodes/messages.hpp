@@ -29,7 +29,8 @@ class log_reader {
   /// Whether a message replaces the last one with its key.
   virtual bool is_keyed() const = 0;
   virtual bool has_news() = 0;
-  /// Tells of each message from `place` to the log's present end, in order within a partition, and moves it there.
+  /// Tells of each message from `place` to the log's present end, in order within a partition, and moves it
+  /// there.
   virtual void read(log_place& place, const log_listener& listener) = 0;
 };
 

@@ -23,21 +23,24 @@ class order_sink {
       if constexpr (Top) {
         keep_best(flow, {step_, here});
       } else {
-        store_rows<Columns>(rows_.store, flow, {step_, here});
+        rows_.add(flow, here);
       }
     });
   }
 
   void finish() {
-    scheduler& threads = step_.run().threads();
-    const sorted_rows sorted = step_.guard([&] { return rows_.sort(threads); });
-    threads.scan_rows(std::min(sorted.entries.size(), limit_), [&](std::size_t first, std::size_t count,
-                                                                   lane& here) {
-      step_.count(here, count);
-      next_.push(
-          listed_flow<stored>{{}, rows_.fetch({sorted.entries.data() + first, count}, here.scratch), count},
-          here);
-    });
+    const auto emit = [&](const sorted_rows& sorted) {
+      step_.run().threads().scan_rows(
+          std::min(sorted.entries.size(), limit_), [&](std::size_t first, std::size_t count, lane& here) {
+            step_.count(here, count);
+            next_.push(
+                listed_flow<stored>{
+                    {}, rows_.fetch({sorted.entries.data() + first, count}, here.scratch), count},
+                here);
+          });
+      return !is_satisfied(next_);
+    };
+    step_.guard([&] { rows_.for_each_part(emit); });
     next_.finish();
   }
 

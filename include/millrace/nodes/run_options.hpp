@@ -30,6 +30,8 @@ struct run_settings {
   };
 
   std::size_t threads = 0;  // 0 leaves it to the plan
+  std::size_t memory = 0;   // and to the machine
+  std::string spill_folder;
   std::optional<datetime> now;
   std::vector<argument> arguments;
   std::shared_ptr<const currency_rates> currency;
@@ -43,6 +45,16 @@ struct run_settings {
 struct thread_limit {
   std::size_t count;
   void apply_to(run_settings& settings) const { settings.threads = count; }
+};
+
+struct memory_cap {
+  std::size_t bytes;
+  void apply_to(run_settings& settings) const { settings.memory = bytes; }
+};
+
+struct spill_place {
+  std::string folder;
+  void apply_to(run_settings& settings) const { settings.spill_folder = folder; }
 };
 
 struct fixed_now {
@@ -60,6 +72,19 @@ template <detail::integer Count>
 detail::thread_limit threads(Count count) {
   if (count < 1 || std::cmp_greater(count, 4096)) detail::fail({"threads: the count must be from 1 to 4096"});
   return {static_cast<std::size_t>(count)};
+}
+
+/// Joins, aggregates, sorts and windows set rows aside on disk to stay within this many bytes between them.
+template <detail::integer Count>
+detail::memory_cap memory_limit(Count bytes) {
+  if (bytes < 1) detail::fail({"memory_limit: it must be at least one byte"});
+  return {static_cast<std::size_t>(bytes)};
+}
+
+/// Where they do so. By default it is $TMPDIR, or /tmp.
+template <std::convertible_to<std::string> Path>
+detail::spill_place spill_folder(const Path& folder) {
+  return {folder};
 }
 
 /// Sets what the run takes "now" to be.

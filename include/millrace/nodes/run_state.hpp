@@ -2,6 +2,7 @@
 
 // What one run of a plan shares: its threads, its memory and a node for each step that the user wrote.
 
+#include <millrace/exec/memory_budget.hpp>
 #include <millrace/exec/scheduler.hpp>
 #include <millrace/nodes/report.hpp>
 #include <millrace/nodes/run_options.hpp>
@@ -61,6 +62,7 @@ class node {
   /// The same for one that passes the rows of all its inputs.
   void passes_all_inputs() { passes_all_ = sums_inputs_ = true; }
   void note(std::string text);
+  void note_spill() { note("spilled to disk"); }
   /// Runs a source's loop, timing it and giving its errors this node's label.
   void run_loop(function_ref<void()> loop);
   void is_output() { is_output_ = passes_all_ = true; }
@@ -114,6 +116,7 @@ class run_state {
   std::size_t thread_count() const { return scheduler_.threads(); }
 
   arena& memory() { return memory_; }
+  memory_budget& budget() { return budget_; }
 
   /// Builds a sink, or anything else that must last the run.
   template <class T, class... Args>
@@ -175,6 +178,7 @@ class run_state {
   run_settings settings_;
   std::chrono::steady_clock::time_point start_;
   scheduler scheduler_;
+  memory_budget budget_;
   std::vector<target> targets_;
   std::vector<std::pair<std::string, bool>> places_;  // and whether each is written
   plain_vector<shared_object*> shared_;

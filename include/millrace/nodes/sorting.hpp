@@ -2,6 +2,7 @@
 
 // What order_by and window share: holding rows, and sorting them by some of their columns.
 
+#include <millrace/exec/external_sort.hpp>
 #include <millrace/nodes/ordering.hpp>
 #include <millrace/nodes/select.hpp>
 #include <millrace/nodes/stored_rows.hpp>
@@ -26,19 +27,47 @@ auto with_key_columns(const In& input, const ordering<Keys...>& order) {
   }(std::index_sequence_for<Keys...>{});
 }
 
-template <class Columns, class Order>
+inline constexpr std::size_t any_cut = static_cast<std::size_t>(-1);
+
+/// Rows that tie in the first `Together` keys stay in one part. With `any_cut`, none need to.
+template <class Columns, class Order, std::size_t Together = any_cut>
 class sortable_rows;
 
-template <class Columns, class... Keys>
-class sortable_rows<Columns, ordering<Keys...>> final : sort_keys {
+template <class Columns, class... Keys, std::size_t Together>
+class sortable_rows<Columns, ordering<Keys...>, Together> final : sort_keys {
  public:
   using row = typename Columns::type;
 
-  explicit sortable_rows(const node& step) : store(step.run().thread_count(), row::size_, sizeof(row)) {}
+  explicit sortable_rows(node& step)
+      : store(step.run().thread_count(), row::size_, sizeof(row)),
+        step_(step),
+        held_(step.run().thread_count()) {}
 
-  sorted_rows sort(scheduler& threads) {
+  template <class Flow>
+  void add(const Flow& flow, lane& here) {
+    store_rows<Columns>(store, flow, {step_, here});
+    if constexpr (Columns::can_spill && Together > 0) {
+      memory_budget& budget = step_.run().budget();
+      const std::size_t bytes =
+          store.footprint_of(here.thread) + store.size_of(here.thread) * (2 * sizeof(sort_entry) + 1);
+      if (!held_[here].is_too_much(bytes, budget)) return;
+      spilled_.get(budget, row_format::of<row, Columns::relocate>(), &compare, Together == any_cut)
+          .take(store, here.thread);
+      held_[here].release(budget);
+    }
+  }
+
+  /// Sorts the rows, and gives them in one part or several, for as long as `visit` returns true.
+  void for_each_part(function_ref<bool(sorted_rows)> visit) {
+    scheduler& threads = step_.run().threads();
+    if (external_sort* const spilled = spilled_.if_made()) {
+      step_.note_spill();
+      for (std::size_t thread = 0; thread < held_.size(); ++thread)
+        held_[thread].release(step_.run().budget());
+      return spilled->for_each_part(store, *this, threads, visit);
+    }
     store.seal();
-    return sort_rows(store, *this, threads);
+    visit(sort_rows(store, *this, threads));
   }
 
   /// The rows that `entries` name, on their way into the cache.
@@ -54,6 +83,18 @@ class sortable_rows<Columns, ordering<Keys...>> final : sort_keys {
  private:
   template <class Key>
   using rule = typename Key::template rule<typename Key::expression_type::type>;
+
+  static int compare(const void* a, const void* b) {
+    int order = 0;
+    for_each_index<std::min(sizeof...(Keys), Together)>([&](auto k) {
+      using key = type_at<k, Keys...>;
+      const auto value = [](const void* of) {
+        return Columns::template get<key::expression_type::index>(*static_cast<const row*>(of));
+      };
+      if (order == 0) order = rule<key>::compare(value(a), value(b));
+    });
+    return order;
+  }
 
   std::size_t count() const override { return sizeof...(Keys); }
 
@@ -75,6 +116,10 @@ class sortable_rows<Columns, ordering<Keys...>> final : sort_keys {
     [[maybe_unused]] std::size_t k = 0;
     return ((k++ == level.key && rule<Keys>::continues(word, level.depth)) || ...);
   }
+
+  node& step_;
+  per_thread<holding> held_;
+  made_on_demand<external_sort> spilled_;
 };
 
 }  // namespace millrace::detail

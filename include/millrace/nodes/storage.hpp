@@ -41,7 +41,10 @@ class batch_source {
   virtual std::shared_ptr<const batch_source> reading(std::string_view /*file*/) const { return nullptr; }
 
   /// For a log of messages, so that a stream can follow it.
-  virtual std::shared_ptr<log_reader> follow(column_span /*fields*/, std::span<const std::size_t> /*wanted*/) const { return nullptr; }
+  virtual std::shared_ptr<log_reader> follow(column_span /*fields*/,
+                                             std::span<const std::size_t> /*wanted*/) const {
+    return nullptr;
+  }
   /// Its file or folder, if it has one.
   virtual std::string place() const { return {}; }
 

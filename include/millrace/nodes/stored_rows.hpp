@@ -23,6 +23,13 @@ struct packed_indices<Schema, std::index_sequence<I...>> {
                   [[maybe_unused]] value_heap& heap) {
     (at<place<I>>(to).template set<is_pooled_at<Schema, I>>(row.template get<I>(), heap, place<I>), ...);
   }
+  static constexpr bool can_spill = (spillable<value_at<Schema, I>> && ...);
+
+  /// Pooled text stays where it is.
+  static void relocate([[maybe_unused]] type& row, [[maybe_unused]] relocator& mover) {
+    ((is_pooled_at<Schema, I> ? void() : detail::relocate(at<place<I>>(row), mover)), ...);
+  }
+
   template <std::size_t Column>
   static auto get(const type& from) {
     return at<place<Column>>(from).get();

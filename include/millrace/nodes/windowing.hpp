@@ -91,9 +91,11 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
   using results = tuple<typename Calls::type...>;
 
   /// Rows that come later in a partition change nothing for those before them.
-  static constexpr bool only_ranks =
-      sizeof...(Calls) == 1 && Window::partition_keys > 0 && Window::all_keys > Window::partition_keys
-      && ((std::same_as<typename Calls::function_type, row_count> || std::same_as<typename Calls::function_type, sparse_ranking>) && ...);
+  static constexpr bool only_ranks = sizeof...(Calls) == 1 && Window::partition_keys > 0
+                                     && Window::all_keys > Window::partition_keys
+                                     && ((std::same_as<typename Calls::function_type, row_count>
+                                          || std::same_as<typename Calls::function_type, sparse_ranking>)
+                                         && ...);
   using best_rows = leaders<typename Window::order, Window::partition_keys>;
 
  public:
@@ -105,26 +107,27 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
     next_.start();
     if constexpr (only_ranks) {
       const std::size_t wanted = highest_wanted<Window::input_width + members_of<Used>[0]>(next_);
-      if (wanted != any_value_at_all) leaders_.emplace(step_.run().thread_count(), std::max<std::size_t>(wanted, 1));
+      if (wanted != any_value_at_all)
+        leaders_.emplace(step_.run().thread_count(), std::max<std::size_t>(wanted, 1));
     }
   }
 
   template <class Flow>
   void push(const Flow& flow, lane& here) {
-    const site where{step_, here};
+    [[maybe_unused]] const site where{step_, here};
     step_.guard([&] {
       if constexpr (only_ranks) {
-        store_rows<Columns>(rows_.store, leaders_ ? (*leaders_)[here].contenders(flow, where) : list_rows(flow, where), where);
+        rows_.add(leaders_ ? (*leaders_)[here].contenders(flow, where) : list_rows(flow, where), here);
       } else {
-        store_rows<Columns>(rows_.store, flow, where);
+        rows_.add(flow, here);
       }
     });
   }
 
   void finish() {
     scheduler& threads = step_.run().threads();
-    step_.guard([&] {
-      sorted_ = rows_.sort(threads);
+    const auto walk_part = [&](sorted_rows part) {
+      sorted_ = std::move(part);
       plain_vector<std::size_t> starts;  // of morsels, which are whole partitions
       for (std::size_t at = 0; at < size();
            at = next_split(std::min(at + morsel_rows, size()) - 1, Window::partition_keys))
@@ -132,7 +135,10 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
       starts.push_back(size());
       threads.scan(starts.size() - 1,
                    [&](lane& here) { walk(starts[here.morsel], starts[here.morsel + 1], here); });
-    });
+      sorted_ = {};
+      return !is_satisfied(next_);
+    };
+    step_.guard([&] { rows_.for_each_part(walk_part); });
     next_.finish();
   }
 
@@ -195,7 +201,7 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
   node& step_;
   Next& next_;
   tuple<Calls...> calls_;
-  sortable_rows<Columns, typename Window::order> rows_;
+  sortable_rows<Columns, typename Window::order, Window::partition_keys> rows_;
   std::optional<per_thread<std::conditional_t<only_ranks, best_rows, no_state>>> leaders_;
   sorted_rows sorted_;
   per_thread<arena> memory_;  // for states, a partition at a time

@@ -49,6 +49,10 @@ class buffer {
   std::size_t size_ = 0;
 };
 
+/// While any such limit stands, no more than the lowest is kept of the large buffers that have been released.
+void begin_spare_limit(std::size_t bytes);
+void end_spare_limit();
+
 /// A vector of trivially copyable values that leaves new ones uninitialised, and is cheap to instantiate.
 template <class T>
 class plain_vector {

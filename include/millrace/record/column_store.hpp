@@ -46,7 +46,8 @@ struct value_heap {
     } else if constexpr (Pooled) {
       return to_stored(value);
     } else {
-      return is_valid(value) ? with_validity<stored_t<T>>(pools[column].add(plain(value)), true) : stored_t<T>{};
+      return is_valid(value) ? with_validity<stored_t<T>>(pools[column].add(plain(value)), true)
+                             : stored_t<T>{};
     }
   }
 
@@ -69,8 +70,8 @@ inline constexpr auto layout_of = []<std::size_t... I>(std::index_sequence<I...>
 
 template <class Schema>
 inline constexpr auto stored_layout_of = []<std::size_t... I>(std::index_sequence<I...>) {
-  return std::array<cell_layout, sizeof...(I)>{cell_layout{sizeof(cell_t<stored_t<value_at<Schema, I>>>),
-                                                           is_maybe<value_at<Schema, I>>}...};
+  return std::array<cell_layout, sizeof...(I)>{
+      cell_layout{sizeof(cell_t<stored_t<value_at<Schema, I>>>), is_maybe<value_at<Schema, I>>}...};
 }(every_index<Schema>{});
 
 /// Cells to be written. `valid` is null for a column that cannot hold nulls.

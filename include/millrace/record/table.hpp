@@ -107,11 +107,10 @@ class table {
   void visit_row(std::size_t row, const Visit& visit) const {
     std::array<detail::column_view, width> views;
     store_.view(row, detail::members_of<detail::column_set::first(width)>, views.data());
-    detail::for_each_index<width>(
-        [&](auto field) {
-          using value = detail::value_at<schema, field>;
-          visit(field, detail::from_stored<value>(views[field].template get<detail::stored_t<value>>(0)));
-        });
+    detail::for_each_index<width>([&](auto field) {
+      using value = detail::value_at<schema, field>;
+      visit(field, detail::from_stored<value>(views[field].template get<detail::stored_t<value>>(0)));
+    });
   }
 
   template <class Rows>

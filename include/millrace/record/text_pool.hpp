@@ -17,8 +17,9 @@ class pooled_text {
 
   /// For text that copy() made, or that is short.
   explicit pooled_text(std::string_view kept, bool valid = true)
-      : word_((reinterpret_cast<std::uintptr_t>(kept.data()) << 16 | std::min(kept.size(), long_size) << 1 | 1)
-              & -std::uint64_t{valid}) {}
+      : word_(
+            (reinterpret_cast<std::uintptr_t>(kept.data()) << 16 | std::min(kept.size(), long_size) << 1 | 1)
+            & -std::uint64_t{valid}) {}
 
   /// Each copy has an address of its own, even if it is empty.
   static pooled_text copy(std::string_view value, arena& memory) {
@@ -39,6 +40,7 @@ class pooled_text {
     return {bytes, size};
   }
 
+  bool is_long() const { return (word_ >> 1 & long_size) == long_size; }
   std::uint64_t word() const { return word_; }
   bool is_null() const { return word_ == 0; }
 
@@ -55,8 +57,9 @@ class text_pool {
 
   pooled_text add(std::string_view value) {
     ++added_;
-    return added_ < warm_up || (known_ == most_known && repeats_ < added_ / 8) ? pooled_text::copy(value, memory_)
-                                                                               : share(value);
+    return added_ < warm_up || (known_ == most_known && repeats_ < added_ / 8)
+               ? pooled_text::copy(value, memory_)
+               : share(value);
   }
 
   std::size_t footprint() const { return memory_.footprint(); }

@@ -27,8 +27,7 @@ struct definer {
 
   template <class T>
   void operator()(const literal<T>& constant) const {
-    whole.define(
-        joined({name_of(type_of<value_t<T>>).view(), " ", display_quoted(constant(nullptr))}));
+    whole.define(joined({name_of(type_of<value_t<T>>).view(), " ", display_quoted(constant(nullptr))}));
   }
 
   template <class T>

@@ -28,14 +28,16 @@ struct arriving_events {
 
   template <column_set Needed, class Deliver>
   void scan(node& step, const Deliver& deliver) const {
-    array_source<R, std::span<const R>>{{std::shared_ptr<void>(), &core->coming}}.template scan<Needed>(step, deliver);
+    array_source<R, std::span<const R>>{{std::shared_ptr<void>(), &core->coming}}.template scan<Needed>(
+        step, deliver);
   }
 };
 
 }  // namespace detail
 
-/// Rows that only ever come. It keeps none, so a view sees those that come after it is made. If a view fails on
-/// some, the call throws and nothing has changed. Copies are the same feed; one thread at a time may use it.
+/// Rows that only ever come. It keeps none, so a view sees those that come after it is made. If a view fails
+/// on some, the call throws and nothing has changed. Copies are the same feed; one thread at a time may use
+/// it.
 template <record R>
 class event_feed {
  public:
@@ -50,7 +52,9 @@ class event_feed {
     core_->notify([] {});
   }
 
-  friend auto rows_in(const event_feed& feed) { return detail::pipeline_from<R>(detail::event_source<R>{feed.core_}); }
+  friend auto rows_in(const event_feed& feed) {
+    return detail::pipeline_from<R>(detail::event_source<R>{feed.core_});
+  }
 
  private:
   std::shared_ptr<detail::event_core<R>> core_ = std::make_shared<detail::event_core<R>>();

@@ -91,7 +91,9 @@ class row_feed {
       if (replaced != nullptr) core_->going.push_back(replaced);
       core_->coming.push_back(&rows[i]);
     }
-    announce([&] { for (std::size_t i = 0; i < rows.size(); ++i) core_->rows.insert_or_assign(std::move(keys[i]), rows[i]); });
+    announce([&] {
+      for (std::size_t i = 0; i < rows.size(); ++i) core_->rows.insert_or_assign(std::move(keys[i]), rows[i]);
+    });
   }
 
   /// False if there was no such row.

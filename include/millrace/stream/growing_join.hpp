@@ -88,7 +88,8 @@ struct growing_join_sink : relay<Next> {
       auto* rows = held.rows.template array<typename own::row>(flow.capacity());
       std::size_t size = 0;
       flow.for_each([&](const position_t<Flow>& at) {
-        if (key.store(where.row(flow, at), keys[size])) own::columns::set(rows[size++].payload, where.row(flow, at), held.heap);
+        if (key.store(where.row(flow, at), keys[size]))
+          own::columns::set(rows[size++].payload, where.row(flow, at), held.heap);
       });
       held.rows.shrink_to(rows + size);
       const row_id* ids = held.keys.find_or_add(keys, size, here.scratch);

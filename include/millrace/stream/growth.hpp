@@ -1,7 +1,7 @@
 #pragma once
 
-// Where rows only come and never go, a change needs no encoding or weights: the batch nodes run, fused, on the
-// new rows alone, and an aggregate keeps its batch states.
+// Where rows only come and never go, a change needs no encoding or weights: the batch nodes run, fused, on
+// the new rows alone, and an aggregate keeps its batch states.
 
 #include <millrace/stream/events.hpp>
 #include <millrace/stream/growing_join.hpp>
@@ -39,23 +39,26 @@ auto growth_of(const Plan& plan, circuit& whole) {
     return pipeline_of(growth_of(plan.plan(), whole), plan.handle.label());
   } else if constexpr (reads_events<Plan>) {
     using row = typename Plan::record_type;
-    if (whole.is_stored) fail({"a feed without a key keeps no rows, so only materialize and watch can read it"});
+    if (whole.is_stored)
+      fail({"a feed without a key keeps no rows, so only materialize and watch can read it"});
     whole.follow_feed(*plan.source.core);
     return input_plan<row, arriving_events<row>>{{}, {plan.source.core}};
   } else {
     define_join(plan, {whole});
     auto left = growth_of(plan.left, whole);
     auto right = growth_of(plan.right, whole);
-    return growing_join_plan<Plan, decltype(left), decltype(right)>{{}, left, right, plan.keys, plan.rules, whole.new_undoable()};
+    return growing_join_plan<Plan, decltype(left), decltype(right)>{
+        {}, left, right, plan.keys, plan.rules, whole.new_undoable()};
   }
 }
 
 /// Whether a copy of its state keeps the result as it was, whatever is added later.
 template <class Call>
-concept has_flat_state = !has_slow_result<typename Call::function_type>
-                         && !std::same_as<typename Call::function_type, distinct_count>
-                         && (type_of<typename Call::input>.is_number() || type_of<typename Call::input>.is_time()
-                             || std::derived_from<typename Call::function_type, count_of>);
+concept has_flat_state =
+    !has_slow_result<typename Call::function_type>
+    && !std::same_as<typename Call::function_type, distinct_count>
+    && (type_of<typename Call::input>.is_number() || type_of<typename Call::input>.is_time()
+        || std::derived_from<typename Call::function_type, count_of>);
 
 /// `Groups` is the plan, and `In` the growth of its input.
 template <class Groups, class In, column_set Needed, class Aggregates, class... Keys>
@@ -71,7 +74,11 @@ class growing_groups final : public change_source {
 
  public:
   growing_groups(const Groups& plan, const In& input, std::string_view label)
-      : change_source(codec_of<Groups, Needed>), input_(input), label_(label), keys_(plan.keys), aggregates_{plan.aggregates} {
+      : change_source(codec_of<Groups, Needed>),
+        input_(input),
+        label_(label),
+        keys_(plan.keys),
+        aggregates_{plan.aggregates} {
     table_.seek_always();
   }
 
@@ -92,7 +99,8 @@ class growing_groups final : public change_source {
     for (std::size_t i = 0, went = 0; i < touched_.size(); ++i) {
       if (!earlier_[i].exists) continue;
       change& before = out.items[went++];
-      if (change& after = out.items[going.size() + i]; before.row == after.row) before.weight = after.weight = 0;
+      if (change& after = out.items[going.size() + i]; before.row == after.row)
+        before.weight = after.weight = 0;
     }
     std::erase_if(out.items, [](const change& each) { return each.weight == 0; });
   }
@@ -125,7 +133,8 @@ class growing_groups final : public change_source {
       step.guard([&] {
         auto* sought = where.buffer<key>(flow.capacity());
         const auto listed = list_rows(flow, where, [&](std::size_t i, const position_t<Flow>& row) {
-          for_each_index<sizeof...(Keys)>([&](auto k) { set_value(at<k>(sought[i]), at<k>(keys)(where.row(flow, row))); });
+          for_each_index<sizeof...(Keys)>(
+              [&](auto k) { set_value(at<k>(sought[i]), at<k>(keys)(where.row(flow, row))); });
         });
         const row_id* ids = owner.table_.find_or_add(sought, listed.size, here.scratch);
         for (std::size_t i = 0; i < listed.size; ++i)
@@ -150,7 +159,8 @@ class growing_groups final : public change_source {
     using flow = group_flow<group, Aggregates, typename Keys::type...>;
     for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
       const arena::scope scope(scratch_);
-      const listed_flow<flow> some{{nullptr, 0, step}, &rows[first], std::min(batch_rows, rows.size() - first)};
+      const listed_flow<flow> some{
+          {nullptr, 0, step}, &rows[first], std::min(batch_rows, rows.size() - first)};
       emit(picked_batch<Groups, Needed>(some, scratch_), weight);
     }
   }

@@ -86,7 +86,8 @@ class snapshot_source final : public change_source {
 
 class growth_source final : public change_source {
  public:
-  explicit growth_source(job_ptr new_rows) : change_source(new_rows->output), new_rows_(std::move(new_rows)) {}
+  explicit growth_source(job_ptr new_rows)
+      : change_source(new_rows->output), new_rows_(std::move(new_rows)) {}
 
   void step(circuit& whole) override {
     new_rows_->run(whole.settings, [&](const batch& rows) { emit(rows, 1); });

@@ -172,8 +172,10 @@ template <record Out, detail::any_pipeline Rows, run_option... Options>
   }
 }
 
-/// As materialize, but keeps no result: `callback(row, how)` gets the rows that leave it, then those that come.
-template <record Out, detail::any_pipeline Rows, std::invocable<const Out&, row_change> F, run_option... Options>
+/// As materialize, but keeps no result: `callback(row, how)` gets the rows that leave it, then those that
+/// come.
+template <record Out, detail::any_pipeline Rows, std::invocable<const Out&, row_change> F,
+          run_option... Options>
 [[nodiscard]] subscription watch(const Rows& rows, F callback, const Options&... options) {
   using namespace detail;
   using problem = decltype(materializing_problem<Rows, Out>());
@@ -183,7 +185,8 @@ template <record Out, detail::any_pipeline Rows, std::invocable<const Out&, row_
     static_assert(valid, MILLRACE_COMPLAINT(reported));
     return {};
   } else {
-    const auto follower = std::make_shared<watcher<Out, Rows, F>>(rows, settings_from(options...), std::move(callback));
+    const auto follower =
+        std::make_shared<watcher<Out, Rows, F>>(rows, settings_from(options...), std::move(callback));
     follower_of<Out, Rows>::start(follower);
     return {follower};
   }

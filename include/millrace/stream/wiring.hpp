@@ -207,8 +207,8 @@ struct change_rule<group_plan<In, tuple<Keys...>, tuple<Aggregates...>>> {
                   && !(groups::key_traits | traits_of<Aggregates...>).runs_pipeline) {
       definer{whole}(plan.keys, plan.aggregates);
       const auto input = growth_of(plan.input, whole);
-      using rule = growing_groups<groups, std::remove_const_t<decltype(input)>, Needed, aggregate_set<tuple<Aggregates...>, used>,
-                                  typename Keys::bound_type...>;
+      using rule = growing_groups<groups, std::remove_const_t<decltype(input)>, Needed,
+                                  aggregate_set<tuple<Aggregates...>, used>, typename Keys::bound_type...>;
       return &whole.add(std::make_unique<rule>(plan, input, label));
     } else {
       return with_calls<Needed>(plan, label, whole, used{});

@@ -61,24 +61,33 @@ MILLRACE_DEFINE void row_index::build(const row_store& rows, scheduler& threads,
 MILLRACE_DEFINE void row_index::build_direct(const row_store& rows, std::size_t range, scheduler& threads) {
   const auto segments = rows.segments();
   direct_.resize(range + 1);
-  const auto clear = [&](std::size_t first, std::size_t count, lane& /*here*/) { std::fill_n(&direct_[first], count, no_row); };
+  const auto clear = [&](std::size_t first, std::size_t count, lane& /*here*/) {
+    std::fill_n(&direct_[first], count, no_row);
+  };
   // Threads race as if keys were unique, and counting the entries then shows whether they are.
   std::atomic<std::size_t> unaccounted = 0;
   threads.scan_rows(direct_.size(), clear, 16 * morsel_rows, 1);
-  threads.scan_rows(segments.size(), [&](std::size_t s, std::size_t /*one*/, lane& /*here*/) {
-    const std::span<const std::uint64_t> places(segments[s].hashes, segments[s].size);
-    std::size_t keyed = 0;
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      if (places[i] == unkeyed) continue;
-      if (i + 32 < places.size()) __builtin_prefetch(&direct_[places[i + 32]], 1);
-      std::atomic_ref(direct_[places[i] - 1]).store(row_store::id_of(s, i), std::memory_order_relaxed);
-      ++keyed;
-    }
-    unaccounted += keyed;
-  }, 1, 64);
-  threads.scan_rows(direct_.size(), [&](std::size_t first, std::size_t count, lane& /*here*/) {
-    unaccounted -= count - static_cast<std::size_t>(std::count(&direct_[first], &direct_[first] + count, no_row));
-  }, 16 * morsel_rows, 1);
+  threads.scan_rows(
+      segments.size(),
+      [&](std::size_t s, std::size_t /*one*/, lane& /*here*/) {
+        const std::span<const std::uint64_t> places(segments[s].hashes, segments[s].size);
+        std::size_t keyed = 0;
+        for (std::size_t i = 0; i < places.size(); ++i) {
+          if (places[i] == unkeyed) continue;
+          if (i + 32 < places.size()) __builtin_prefetch(&direct_[places[i + 32]], 1);
+          std::atomic_ref(direct_[places[i] - 1]).store(row_store::id_of(s, i), std::memory_order_relaxed);
+          ++keyed;
+        }
+        unaccounted += keyed;
+      },
+      1, 64);
+  threads.scan_rows(
+      direct_.size(),
+      [&](std::size_t first, std::size_t count, lane& /*here*/) {
+        unaccounted -=
+            count - static_cast<std::size_t>(std::count(&direct_[first], &direct_[first] + count, no_row));
+      },
+      16 * morsel_rows, 1);
   if (unaccounted == 0) return;
 
   threads.scan_rows(direct_.size(), clear, 16 * morsel_rows, 1);
@@ -86,7 +95,8 @@ MILLRACE_DEFINE void row_index::build_direct(const row_store& rows, std::size_t 
     for (std::size_t i = segments[s].size; i-- > 0;) {
       if (segments[s].hashes[i] == unkeyed) continue;
       const row_id id = row_store::id_of(s, i);
-      if (const row_id later = std::exchange(direct_[segments[s].hashes[i] - 1], id); later != no_row) link(id, later, rows);
+      if (const row_id later = std::exchange(direct_[segments[s].hashes[i] - 1], id); later != no_row)
+        link(id, later, rows);
     }
   }
 }

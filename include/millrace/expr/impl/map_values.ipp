@@ -46,7 +46,9 @@ MILLRACE_DEFINE value_map::value_map(const std::vector<value_group>& groups,
 
 MILLRACE_DEFINE text value_map::operator()(text value) const noexcept {
   const row_id id = entries_->find(value);
-  return id != no_row ? entries_->all[id].to : entries_->otherwise.is_null() ? value : entries_->otherwise.view();
+  return id != no_row                    ? entries_->all[id].to
+         : entries_->otherwise.is_null() ? value
+                                         : entries_->otherwise.view();
 }
 
 }  // namespace millrace::detail

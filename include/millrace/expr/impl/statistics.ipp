@@ -25,6 +25,19 @@ MILLRACE_DEFINE void number_pile::merge(const number_pile& other, arena& memory)
   });
 }
 
+MILLRACE_DEFINE void number_pile::relocate(relocator& mover) {
+  mover.align(alignof(block));
+  const block whole{nullptr, count};
+  char* const loaded = mover.place();
+  mover.move(&whole, sizeof whole);
+  if (mover.is_saving())
+    return for_each_block(
+        [&](std::span<const double> values) { mover.move(values.data(), values.size_bytes()); });
+  latest = reinterpret_cast<block*>(loaded);
+  mover.move(nullptr, count * sizeof(double));
+  next = end = reinterpret_cast<double*>(mover.place());
+}
+
 /// A large pile is first cut down to the values near the middle, in one pass without branches.
 MILLRACE_DEFINE double number_pile::median() const {
   plain_vector<double> kept;

@@ -70,8 +70,12 @@ class constant_cursor final : public column_cursor {
 template <class Physical, class Cell>
 class page_cursor final : public column_cursor {
  public:
-  page_cursor(const column& field, const parquet::ColumnDescriptor& stored, std::unique_ptr<parquet::PageReader> pages)
-      : column_cursor(sizeof(Cell)), field_(field), pages_(stored, std::move(pages)), convert_(stored, field.type) {}
+  page_cursor(const column& field, const parquet::ColumnDescriptor& stored,
+              std::unique_ptr<parquet::PageReader> pages)
+      : column_cursor(sizeof(Cell)),
+        field_(field),
+        pages_(stored, std::move(pages)),
+        convert_(stored, field.type) {}
 
  private:
   /// Fills dense_, and returns the first value that does not fit, or `count`.
@@ -142,7 +146,8 @@ class page_cursor final : public column_cursor {
 };
 
 inline std::unique_ptr<column_cursor> cursor_over(const column& field,
-                                                  const parquet::ColumnDescriptor& stored, std::unique_ptr<parquet::PageReader> pages) {
+                                                  const parquet::ColumnDescriptor& stored,
+                                                  std::unique_ptr<parquet::PageReader> pages) {
   return visit_physical_type(stored.physical_type(), [&]<class Physical>(Physical) {
     return visit_cell_type(field.type, [&]<class Cell>(Cell) -> std::unique_ptr<column_cursor> {
       if constexpr (converts_to<typename Physical::c_type, Cell>) {

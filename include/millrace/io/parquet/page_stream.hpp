@@ -29,7 +29,8 @@ class page_stream {
   /// Moves on to the next page if this one is spent. Zero at the column's end.
   std::size_t rows_in_page() {
     while (rows_ == 0 && (page_ = pages_->NextPage())) {
-      if (const auto* words = dynamic_cast<const parquet::DictionaryPage*>(page_.get())) read_dictionary(*words);
+      if (const auto* words = dynamic_cast<const parquet::DictionaryPage*>(page_.get()))
+        read_dictionary(*words);
       if (const auto* data = dynamic_cast<const parquet::DataPage*>(page_.get())) open(*data);
     }
     return rows_;
@@ -63,7 +64,8 @@ class page_stream {
   }
 
   void read_dictionary(const parquet::DictionaryPage& page) {
-    if (codes_ || std::cmp_greater(static_cast<std::uint32_t>(page.num_values()), page.size())) fail_damaged_page();
+    if (codes_ || std::cmp_greater(static_cast<std::uint32_t>(page.num_values()), page.size()))
+      fail_damaged_page();
     dictionary_bytes_.append({page.data(), static_cast<std::size_t>(page.size())});  // text points into it
     dictionary_.resize(static_cast<std::size_t>(page.num_values()));
     decoder_ = parquet::MakeTypedDecoder<Physical>(parquet::Encoding::PLAIN, &stored_);
@@ -75,7 +77,8 @@ class page_stream {
   void open(const parquet::DataPage& page) {
     if (page.num_values() < 0) fail_damaged_page();
     const std::int64_t skipped = open_levels(page);
-    if (page.encoding() == parquet::Encoding::PLAIN_DICTIONARY || page.encoding() == parquet::Encoding::RLE_DICTIONARY) {
+    if (page.encoding() == parquet::Encoding::PLAIN_DICTIONARY
+        || page.encoding() == parquet::Encoding::RLE_DICTIONARY) {
       if (!codes_) fail_damaged_page();
       decoder_ = nullptr;
     } else {
@@ -103,7 +106,8 @@ class page_stream {
       size = levels_.SetData(encoding, 1, page.num_values(), page.data(), page.size());
       if (encoding == parquet::Encoding::RLE) runs = {page.data() + 4, page.data() + size};
     }
-    may_have_nulls_ = may_have_nulls_ && !starts_with_ones(runs, static_cast<std::uint64_t>(page.num_values()));
+    may_have_nulls_ =
+        may_have_nulls_ && !starts_with_ones(runs, static_cast<std::uint64_t>(page.num_values()));
     return size;
   }
 

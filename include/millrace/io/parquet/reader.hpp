@@ -93,10 +93,14 @@ class file_reader {
     const auto reader = in_file(path_, [&] { return reader_->RowGroup(static_cast<int>(group)); });
     for (const std::size_t field : request.wanted) {
       const column& target = request.columns[field];
-      cursors.push_back(
-          leaves_[field] < 0
-              ? cursor_over(target, places_[field].constant)
-              : in_file(path_, [&] { return cursor_over(target, *schema().Column(leaves_[field]), pages_of(*reader, leaves_[field])); }));
+      cursors.push_back(leaves_[field] < 0 ? cursor_over(target, places_[field].constant)
+                                           : in_file(
+                                                 path_,
+                                                 [&] {
+                                                   return cursor_over(target,
+                                                                      *schema().Column(leaves_[field]),
+                                                                      pages_of(*reader, leaves_[field]));
+                                                 }));
     }
     std::vector<column_view> views(cursors.size());
     for (std::int64_t row = first_rows_[group]; row < first_rows_[group + 1];) {

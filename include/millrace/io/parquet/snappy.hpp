@@ -78,7 +78,8 @@ class decoder {
         size = (((tag >> 2 & 7) + 4) & is_near) | (size & ~is_near);
         if (type == 3 || offset > static_cast<std::size_t>(out - start)) break;
         if (offset == 8 || offset == 4) {  // a repeated number
-          const std::uint64_t twice = load<std::uint32_t>(out - offset) | std::uint64_t{load<std::uint32_t>(out - 4)} << 32;
+          const std::uint64_t twice =
+              load<std::uint32_t>(out - offset) | std::uint64_t{load<std::uint32_t>(out - 4)} << 32;
           for (std::size_t at = 0; at < 64; at += 8) std::memcpy(out + at, &twice, 8);
         } else {
           if (offset < size) break;

@@ -22,12 +22,18 @@ class source final : public batch_source {
  public:
   explicit source(topic_settings topic) : topic_(std::move(topic)) {
     if (!topic_.spellings.encoding.empty() || !topic_.spellings.rejects.empty())
-      fail({"kafka_topic: messages are UTF-8, and only a stream can set bad ones aside, with rejects_to(...)"});
+      fail(
+          {"kafka_topic: messages are UTF-8, and only a stream can set bad ones aside, with "
+           "rejects_to(...)"});
   }
 
   std::string name() const override { return topic_.name; }
-  void check(node& /*step*/, column_span /*fields*/) const override { client(topic_, RD_KAFKA_CONSUMER, {}, {}).partition_count(); }
-  std::vector<found_column> columns() const override { fail({"a topic does not say what its messages hold"}); }
+  void check(node& /*step*/, column_span /*fields*/) const override {
+    client(topic_, RD_KAFKA_CONSUMER, {}, {}).partition_count();
+  }
+  std::vector<found_column> columns() const override {
+    fail({"a topic does not say what its messages hold"});
+  }
 
   std::shared_ptr<log_reader> follow(column_span fields, std::span<const std::size_t> wanted) const override {
     return std::make_shared<consumer>(topic_, fields, wanted);
@@ -47,8 +53,10 @@ class source final : public batch_source {
  private:
   static void read_all(consumer& messages, const scan_request& request, lane& here) {
     log_place start;
-    messages.read(start, {[&](const batch& rows, auto /*keys*/) { request.deliver(rows, here); }, [](auto /*key*/) {},
-                          [](auto /*key*/, std::string_view where, std::string_view reason) { fail({where, ": ", reason}); }});
+    messages.read(
+        start,
+        {[&](const batch& rows, auto /*keys*/) { request.deliver(rows, here); }, [](auto /*key*/) {},
+         [](auto /*key*/, std::string_view where, std::string_view reason) { fail({where, ": ", reason}); }});
   }
 
   /// A bad message that a later one replaces is no error.
@@ -71,9 +79,10 @@ class source final : public batch_source {
       problems.erase(std::string(key));
     };
     log_place start;
-    messages.read(start, {hold, erase, [&](std::string_view key, std::string_view where, std::string_view reason) {
-                            problems[std::string(key)] = joined({where, ": ", reason});
-                          }});
+    messages.read(start,
+                  {hold, erase, [&](std::string_view key, std::string_view where, std::string_view reason) {
+                     problems[std::string(key)] = joined({where, ": ", reason});
+                   }});
     if (!problems.empty()) fail({problems.begin()->second});
 
     std::vector<bool> stands(held.size());
@@ -134,7 +143,8 @@ MILLRACE_DEFINE std::unique_ptr<outlet> topic_outlet(const topic_settings& topic
   return std::make_unique<kafka::producer>(topic, columns, key);
 }
 
-MILLRACE_DEFINE std::unique_ptr<batch_writer> topic_writer(node& step, const topic_settings& topic, column_span columns,
+MILLRACE_DEFINE std::unique_ptr<batch_writer> topic_writer(node& step, const topic_settings& topic,
+                                                           column_span columns,
                                                            std::span<const std::size_t> key) {
   return std::make_unique<kafka::writer>(step, topic, columns, key);
 }

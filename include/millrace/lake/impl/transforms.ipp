@@ -81,11 +81,13 @@ inline run_report stream(const transform_request& request, const registration& e
 
 }  // namespace streams
 
-MILLRACE_DEFINE run_report run_transform(transform_request request, const std::function<bool()>& should_stop) {
+MILLRACE_DEFINE run_report run_transform(transform_request request,
+                                         const std::function<bool()>& should_stop) {
   if (request.open_outlet) {
     if (!request.settings.progress_lake)
       fail({"transform ", request.name, ": its output is not an object, so pass progress_in(a lake)"});
-    request.target = {request.settings.progress_lake, std::string(streams::own_folder), std::string(request.name)};
+    request.target = {request.settings.progress_lake, std::string(streams::own_folder),
+                      std::string(request.name)};
   }
   const named_transform checks_its_name(request.target.lake, request.name);
   const streams::registration entry(request.target.lake, request.name);

@@ -28,7 +28,8 @@ template <class Plan>
   requires requires { typename Plan::ends_job; }
 struct transform_hook<Plan> {
   static auto problem() {
-    return mistake<say("it needs one output, to an object, a topic or a callback; give each of several its own name")>{};
+    return mistake<say(
+        "it needs one output, to an object, a topic or a callback; give each of several its own name")>{};
   }
 };
 
@@ -63,7 +64,9 @@ void aim(transform_request& request, const object_target<Key, Options...>& targe
 template <class In, class F>
 void aim(transform_request& request, const callback_target<F>& target) {
   request.outlet_name = target.name();
-  request.open_outlet = [&](column_span) { return std::make_unique<callback_outlet<In, F>>(target.callback); };
+  request.open_outlet = [&](column_span) {
+    return std::make_unique<callback_outlet<In, F>>(target.callback);
+  };
 }
 
 template <class In, class Target>
@@ -93,8 +96,9 @@ struct transform_hook<output_plan<In, Target>> {
   static run_report stream(const whole_job& work, std::string_view name,
                            const std::function<bool()>& should_stop, const Given&... options) {
     const auto& plan = work.plan();
-    transform_request request{name, {}, In::columns, {}, {},
-                              [&](circuit& whole) -> change_source& { return *wire<all>(plan.input, "", whole); }};
+    transform_request request{
+        name, {}, In::columns,
+        {},   {}, [&](circuit& whole) -> change_source& { return *wire<all>(plan.input, "", whole); }};
     aim<In>(request, plan.target);
     (apply_option(request.settings, options), ...);
     return run_transform(std::move(request), should_stop);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Changes for an outlet are part of the commit, and are sent after it. So a kill can repeat a step's messages,
-// but never send one that a later step does not know of.
+// Changes for an outlet are part of the commit, and are sent after it. So a kill can repeat a step's
+// messages, but never send one that a later step does not know of.
 
 #include <millrace/lake/streams/stored_state.hpp>
 #include <millrace/nodes/messages.hpp>
@@ -12,7 +12,11 @@ namespace millrace::detail::streams {
 class outbox {
  public:
   outbox(std::unique_ptr<outlet> to, row_codec codec, state_store& state, const stored_state& saved)
-      : to_(std::move(to)), codec_(codec), state_(state), saved_(saved), table_(is_keyed() ? touched_keys : arrivals) {}
+      : to_(std::move(to)),
+        codec_(codec),
+        state_(state),
+        saved_(saved),
+        table_(is_keyed() ? touched_keys : arrivals) {}
 
   bool is_keyed() const { return to_->leaving() == outlet::leaving_rows::erased_by_key; }
 
@@ -35,7 +39,9 @@ class outbox {
       } else if (each.weight > 0) {
         state_.add(joined({arrivals, each.row}), "", each.weight);
       } else if (to_->leaving() == outlet::leaving_rows::refused) {
-        fail({"a row has changed or left, and a message cannot be taken back; give the output a primary_key(...)"});
+        fail(
+            {"a row has changed or left, and a message cannot be taken back; give the output a "
+             "primary_key(...)"});
       }
     }
     for (const std::string& key : touched) {

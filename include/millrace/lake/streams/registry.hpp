@@ -29,8 +29,8 @@ class registration {
         name_(name),
         path_(this->lake() / own_folder / "transforms" / (name_ + ".json")) {}
 
-  /// It has "space" and "target", and may have "has_run", "error", "sent" and "rebuild". Null for a name that is not
-  /// in use.
+  /// It has "space" and "target", and may have "has_run", "error", "sent" and "rebuild". Null for a name that
+  /// is not in use.
   json read() const { return read_json(path_); }
   void update(const json& changes) const {
     const json held = read();

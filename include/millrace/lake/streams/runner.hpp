@@ -28,7 +28,8 @@ class runner {
     if (!whole_.trigger.empty() && !result_->has_trigger)
       fail({"triggered_by: it follows no source called ", whole_.trigger});
     define_the_rest();
-    if (request.open_outlet) outbox_.emplace(request.open_outlet(columns_), result_->codec, whole_.state, state_);
+    if (request.open_outlet)
+      outbox_.emplace(request.open_outlet(columns_), result_->codec, whole_.state, state_);
     if (state_.manifest().is_null()) return;
     if (state_.manifest().at("definition") != digest()) throw lost_place{"its definition has changed"};
     for (auto& [source, position] : whole_.positions.items())
@@ -51,7 +52,8 @@ class runner {
     run_report report;
     for (const followed_source* each : whole_.sources)
       report.nodes.push_back(line_for("input " + each->name(), *each));
-    node_report& line = report.nodes.emplace_back(line_for("output " + (outbox_ ? request_.outlet_name : request_.target.name), *result_));
+    node_report& line = report.nodes.emplace_back(
+        line_for("output " + (outbox_ ? request_.outlet_name : request_.target.name), *result_));
     if (is_fresh && !fresh_start_.empty()) line.notes.push_back("recomputed in full, as " + fresh_start_);
     if (is_fresh || whole_.positions != before || state_.has_changes() || !result_->out.items.empty()) {
       presence.enter();
@@ -77,7 +79,9 @@ class runner {
     entry_.update({{"sent", stamp()}});
   }
 
-  json stamp() const { return fmt::format("{} of {}", commits_, table_.metadata().at("id").get<std::string>()); }
+  json stamp() const {
+    return fmt::format("{} of {}", commits_, table_.metadata().at("id").get<std::string>());
+  }
 
   bool owns_target() const { return request_.writing.mode == write_mode::replace; }
   std::string digest() const { return fmt::format("{:016x}", hash_text(whole_.definition)); }
@@ -140,7 +144,8 @@ class runner {
     if (outbox_) {
       outbox_->gather(result_->out, earlier ? &*earlier : nullptr);
     } else {
-      changes.gather(*result_, whole_.state, earlier ? earlier->keys_in(target_table) : std::vector<std::string>());
+      changes.gather(*result_, whole_.state,
+                     earlier ? earlier->keys_in(target_table) : std::vector<std::string>());
     }
     changes.settle();
     if (whole_.rejected) write_rejects(*whole_.rejected, whole_.state, rejects_table_, request_);

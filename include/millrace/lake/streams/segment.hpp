@@ -134,7 +134,8 @@ class segment {
     std::size_t low = bisect(least, 0, sizes_.slots);
     std::size_t high = bisect(most, low, sizes_.slots);
     for (int guesses = 0; guesses < 12 && low < high; ++guesses) {
-      const std::size_t guess = low + static_cast<std::size_t>(uint128{place - least} * (high - low) / (most - least + 1));
+      const std::size_t guess =
+          low + static_cast<std::size_t>(uint128{place - least} * (high - low) / (most - least + 1));
       if (const std::uint64_t found = std::clamp(slot_at(guess).place, least, most); found < place) {
         std::tie(low, least) = std::pair(guess + 1, found);
       } else {

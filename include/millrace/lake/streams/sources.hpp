@@ -176,7 +176,8 @@ class stored_circuit final : public circuit {
         }
       });
       source = std::make_unique<object_changes>(reading, position, owner_);
-    } else if (auto log = input.guard([&] { return reading.source->follow(reading.columns, reading.wanted); })) {
+    } else if (auto log =
+                   input.guard([&] { return reading.source->follow(reading.columns, reading.wanted); })) {
       source = std::make_unique<followed_log>(reading, std::move(log), position, *this);
     } else if (const fs::path pattern = reading.source->pattern();
                !pattern.empty() && !fs::is_regular_file(pattern)) {

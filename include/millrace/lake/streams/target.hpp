@@ -15,7 +15,8 @@ inline constexpr std::string_view target_table{"\0\0", 2};
 
 class target_changes {
  public:
-  target_changes(const delta::snapshot& table, const transform_request& request, column_span columns, const write_settings& writing)
+  target_changes(const delta::snapshot& table, const transform_request& request, column_span columns,
+                 const write_settings& writing)
       : mapping_(table, request.target.name, columns, writing, currency_of(request.settings.run)),
         rows_(mapping_, 1) {
     for (const std::size_t field : mapping_.key()) {
@@ -70,14 +71,13 @@ class target_changes {
     });
   }
 
-  void settle() {
-    rows_.settle(false, "changes have no order, so pass keep_first_by(...) to pick one");
-  }
+  void settle() { rows_.settle(false, "changes have no order, so pass keep_first_by(...) to pick one"); }
 
  private:
   void for_each_stored_batch(std::span<const std::string_view> rows, row_codec codec,
                              function_ref<void(const batch&)> visit) {
-    for_each_batch_of(rows, codec, scratch_, [&](const batch& given) { visit(mapping_.apply(given, scratch_)); });
+    for_each_batch_of(rows, codec, scratch_,
+                      [&](const batch& given) { visit(mapping_.apply(given, scratch_)); });
   }
 
   objects::field_mapping mapping_;

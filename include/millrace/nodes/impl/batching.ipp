@@ -4,9 +4,14 @@
 
 namespace millrace::detail {
 
-MILLRACE_DEFINE store_filler::store_filler(node& owner, column_store& target, std::span<const cell_layout> layout,
+MILLRACE_DEFINE store_filler::store_filler(node& owner, column_store& target,
+                                           std::span<const cell_layout> layout,
                                            const column_set& borrowed_text)
-    : step_(owner), store_(target), layout_(layout), borrowed_text_(borrowed_text), writers_(owner.run().thread_count()) {}
+    : step_(owner),
+      store_(target),
+      layout_(layout),
+      borrowed_text_(borrowed_text),
+      writers_(owner.run().thread_count()) {}
 
 MILLRACE_DEFINE store_filler::~store_filler() {}
 
@@ -21,13 +26,15 @@ MILLRACE_DEFINE void store_filler::finish() {
   std::vector<loan> borrowed;
   std::size_t kept_alive = 0;
   for (const loan& each : step_.run().loans()) {
-    if (shares_cells || (each.for_text && borrowed_text_.size() > 0)) kept_alive += borrowed.emplace_back(each).bytes;
+    if (shares_cells || (each.for_text && borrowed_text_.size() > 0))
+      kept_alive += borrowed.emplace_back(each).bytes;
   }
   if (kept_alive > 8 * own) {
     const std::size_t per_morsel = own < (1 << 20) ? writers_.size() : 1;
     step_.run().threads().scan_rows(
-        writers_.size(), [&](std::size_t index, std::size_t, lane&) { writers_[index]->make_independent(borrowed_text_); },
-        1, std::max<std::size_t>(per_morsel, 1));
+        writers_.size(),
+        [&](std::size_t index, std::size_t, lane&) { writers_[index]->make_independent(borrowed_text_); }, 1,
+        std::max<std::size_t>(per_morsel, 1));
     borrowed.clear();
   }
   store_.adopt(writers_, std::move(borrowed));

@@ -131,7 +131,8 @@ MILLRACE_DEFINE run_state::run_state(const run_settings& settings, bool stateful
       start_(std::chrono::steady_clock::now()),
       scheduler_(settings_.threads > 0 ? settings_.threads
                  : stateful            ? 1
-                                       : available_cores()) {}
+                                       : available_cores()),
+      budget_(settings_.memory, settings_.spill_folder, scheduler_.threads()) {}
 
 MILLRACE_DEFINE run_state::~run_state() {}
 

@@ -32,17 +32,39 @@ class spare_blocks {
     return nullptr;
   }
 
-  void give(void* allocation, std::size_t bytes) {
-    if (bytes > most_bytes) return ::operator delete(allocation);
+  /// The size of the largest block from `bytes` up to 32 times that, or else `bytes`.
+  std::size_t largest_for(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
-    while (count_ == most_blocks || bytes_ + bytes > most_bytes) ::operator delete(remove(0));
+    std::size_t largest = bytes;
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (blocks_[i].bytes <= 32 * bytes) largest = std::max(largest, blocks_[i].bytes);
+    }
+    return largest;
+  }
+
+  void give(void* allocation, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (bytes > most_bytes_) return ::operator delete(allocation);
+    while (count_ == most_blocks || bytes_ + bytes > most_bytes_) ::operator delete(remove(0));
     blocks_[count_++] = {allocation, bytes};
     bytes_ += bytes;
   }
 
+  void begin_limit(std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    ++limits_;
+    most_bytes_ = std::min(most_bytes_, bytes);
+    while (bytes_ > most_bytes_) ::operator delete(remove(0));
+  }
+
+  void end_limit() {
+    const std::scoped_lock lock(mutex_);
+    if (--limits_ == 0) most_bytes_ = usual_bytes;
+  }
+
  private:
   static constexpr std::size_t most_blocks = 512;
-  static constexpr std::size_t most_bytes = std::size_t{2} << 30;
+  static constexpr std::size_t usual_bytes = std::size_t{2} << 30;
 
   struct block {
     void* allocation;
@@ -61,6 +83,8 @@ class spare_blocks {
   block blocks_[most_blocks];  // oldest first
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
+  std::size_t most_bytes_ = usual_bytes;
+  std::size_t limits_ = 0;
 };
 
 /// Never destroyed, since a table in a static variable may outlive any other static.
@@ -68,6 +92,9 @@ inline spare_blocks& spares() {
   static auto* const all = new spare_blocks;
   return *all;
 }
+
+MILLRACE_DEFINE void begin_spare_limit(std::size_t bytes) { spares().begin_limit(bytes); }
+MILLRACE_DEFINE void end_spare_limit() { spares().end_limit(); }
 
 // Aligned by hand: aligned operator new splits its block, and glibc then cannot reuse it.
 MILLRACE_DEFINE buffer::buffer(std::size_t bytes)
@@ -94,7 +121,9 @@ MILLRACE_DEFINE buffer::~buffer() {
 }
 
 MILLRACE_DEFINE void buffer::grow(std::size_t bytes, std::size_t kept) {
-  buffer larger(std::max(bytes, 2 * size_));
+  // What has grown this far may well grow on, so it takes the room that an earlier run ended with.
+  bytes = std::max(bytes, 2 * size_);
+  buffer larger(size_ >= 8 * huge_page ? spares().largest_for(bytes) : bytes);
   if (kept > 0) std::memcpy(larger.data_, data_, kept);
   swap(larger);
 }

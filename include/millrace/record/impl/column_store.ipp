@@ -57,7 +57,8 @@ MILLRACE_DEFINE void column_writer::share(const batch& rows, std::size_t sequenc
     return column_room{static_cast<std::byte*>(const_cast<void*>(cells)),
                        valid == all_valid.data() ? nullptr : const_cast<bool*>(valid)};
   };
-  bool continues = shares_cells() && shared_.end()[-1] + 1 == runs_.size() && runs_.end()[-1].order == sequence;
+  bool continues =
+      shares_cells() && shared_.end()[-1] + 1 == runs_.size() && runs_.end()[-1].order == sequence;
   for (std::size_t c = 0; continues && c < layout_.size(); ++c) {
     const column_room expected = runs_.end()[-1].block[c].after(runs_.end()[-1].size, layout_[c]);
     continues = expected.cells == room_of(c).cells && expected.valid == room_of(c).valid;
@@ -84,7 +85,8 @@ MILLRACE_DEFINE void column_writer::make_independent(const column_set& borrowed_
   for (const row_run& run : runs_) {
     for (std::size_t c = 0; c < layout_.size(); ++c) {
       if (!borrowed_text.has(c)) continue;
-      for (pooled_text& cell : std::span(reinterpret_cast<pooled_text*>(run.block[c].cells) + run.offset, run.size))
+      for (pooled_text& cell :
+           std::span(reinterpret_cast<pooled_text*>(run.block[c].cells) + run.offset, run.size))
         cell = cell.is_null() ? cell : heap.pools[c].add(cell.view());
     }
   }
@@ -101,11 +103,16 @@ MILLRACE_DEFINE std::size_t column_writer::cell_bytes() const {
 MILLRACE_DEFINE column_store::column_store(std::span<const cell_layout> layout) : layout_(layout) {}
 
 MILLRACE_DEFINE column_store::column_store(const column_store& other)
-    : layout_(other.layout_), owners_(other.owners_), borrowed_(other.borrowed_), runs_(other.runs_), size_(other.size_) {}
+    : layout_(other.layout_),
+      owners_(other.owners_),
+      borrowed_(other.borrowed_),
+      runs_(other.runs_),
+      size_(other.size_) {}
 
 MILLRACE_DEFINE column_store::column_store(column_store&& other) noexcept
     : layout_(other.layout_),
-      owners_(std::move(other.owners_)), borrowed_(std::move(other.borrowed_)),
+      owners_(std::move(other.owners_)),
+      borrowed_(std::move(other.borrowed_)),
       own_(std::exchange(other.own_, nullptr)),
       runs_(std::move(other.runs_)),
       size_(std::exchange(other.size_, 0)) {}
@@ -162,7 +169,8 @@ MILLRACE_DEFINE void column_store::append(const batch& rows, column_span columns
   });
 }
 
-MILLRACE_DEFINE void column_store::adopt(std::span<const std::shared_ptr<column_writer>> writers, std::vector<loan> borrowed) {
+MILLRACE_DEFINE void column_store::adopt(std::span<const std::shared_ptr<column_writer>> writers,
+                                         std::vector<loan> borrowed) {
   borrowed_.insert(borrowed_.end(), borrowed.begin(), borrowed.end());
   std::vector<std::span<const row_run>> lists;
   for (const auto& writer : writers) {

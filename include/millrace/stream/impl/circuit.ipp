@@ -21,11 +21,12 @@ MILLRACE_DEFINE batch take_batch(std::span<const std::string_view> rows, row_cod
   return {rows.size(), {views, codec.size()}};
 }
 
-MILLRACE_DEFINE void for_each_batch_of(std::span<const std::string_view> rows, row_codec codec, arena& scratch,
-                                       function_ref<void(const batch&)> visit) {
+MILLRACE_DEFINE void for_each_batch_of(std::span<const std::string_view> rows, row_codec codec,
+                                       arena& scratch, function_ref<void(const batch&)> visit) {
   for (std::size_t first = 0; first < rows.size(); first += batch_rows) {
     const arena::scope scope(scratch);
-    visit(take_batch(rows.subspan(first, std::min(batch_rows, rows.size() - first)), codec, scratch, scratch));
+    visit(
+        take_batch(rows.subspan(first, std::min(batch_rows, rows.size() - first)), codec, scratch, scratch));
   }
 }
 
@@ -45,7 +46,10 @@ MILLRACE_DEFINE void change_source::emit(const batch& rows, std::size_t row, std
 }
 
 MILLRACE_DEFINE circuit::circuit(run_settings given, state_backing* backing)
-    : settings(std::move(given)), state(backing), is_stored(backing != nullptr), has_saved_past_(is_stored && !backing->is_empty()) {
+    : settings(std::move(given)),
+      state(backing),
+      is_stored(backing != nullptr),
+      has_saved_past_(is_stored && !backing->is_empty()) {
   settings.threads = 1;
   monitor_ = std::exchange(settings.monitor, nullptr);  // or being cancelled would pass for a row's fault
 }

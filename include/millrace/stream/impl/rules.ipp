@@ -13,7 +13,9 @@ MILLRACE_DEFINE change_source& circuit::snapshot(job_ptr reading) {
   return add(std::make_unique<snapshot_source>(std::move(reading), *this));
 }
 
-MILLRACE_DEFINE change_source& circuit::growth(job_ptr new_rows) { return add(std::make_unique<growth_source>(std::move(new_rows))); }
+MILLRACE_DEFINE change_source& circuit::growth(job_ptr new_rows) {
+  return add(std::make_unique<growth_source>(std::move(new_rows)));
+}
 
 MILLRACE_DEFINE change_source& circuit::row_local(job_ptr nodes, change_source& first,
                                                   change_source* second) {

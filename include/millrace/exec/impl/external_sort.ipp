@@ -1,0 +1,104 @@
+#pragma once
+
+#include <millrace/exec/external_sort.hpp>
+#include <millrace/exec/keys.hpp>
+
+namespace millrace::detail {
+
+inline constexpr std::size_t samples_in_part = 64;
+
+/// The keys, then each row's place in the input, which its store has in place of a hash.
+class keys_then_place final : public sort_keys {
+ public:
+  keys_then_place(const sort_keys& keys, const row_store& rows) : keys_(keys), rows_(rows) {}
+
+  std::size_t count() const override { return keys_.count() + 1; }
+
+  void fill(std::span<sort_entry> entries, sort_level level) const override {
+    if (level.key < keys_.count()) return keys_.fill(entries, level);
+    for (sort_entry& each : entries)
+      each.word = rows_.segments()[each.id / batch_rows].hashes[each.id % batch_rows];
+  }
+
+  bool continues(std::uint64_t word, sort_level level) const override {
+    return level.key < keys_.count() && keys_.continues(word, level);
+  }
+
+ private:
+  const sort_keys& keys_;
+  const row_store& rows_;
+};
+
+MILLRACE_DEFINE external_sort::external_sort(memory_budget& budget, const row_format& format,
+                                             comparison compare, bool splits_ties)
+    : budget_(budget),
+      compare_(compare),
+      splits_ties_(splits_ties),
+      unsorted_(std::make_unique<row_bins>(budget, format, 2)) {}
+
+MILLRACE_DEFINE external_sort::~external_sort() {}
+
+MILLRACE_DEFINE void external_sort::take(row_store& rows, std::size_t thread) {
+  // A part's rows also need their sort entries, and the pieces that they were read from.
+  const std::size_t count = rows.size_of(thread);
+  const std::size_t bytes = rows.footprint_of(thread) + count * (rows.row_size() + 64);
+  const std::size_t stride = 1 + count * (budget_.portion() / samples_in_part) / (bytes + 1);
+  row_bins::writer to(*unsorted_, budget_.portion() / 16);
+  rows.drain(thread, [&](tagged_row row, std::uint64_t /*hash*/) {
+    to.add(0, row);
+    if (hash_word(row.tag, 0) % stride == 0) to.add(1, row);
+  });
+  to.flush();
+}
+
+MILLRACE_DEFINE bool external_sort::is_before(const tagged_row& a, const tagged_row& b) const {
+  const int order = compare_(a.row, b.row);
+  return order < 0 || (order == 0 && splits_ties_ && a.tag < b.tag);
+}
+
+MILLRACE_DEFINE std::vector<tagged_row> external_sort::choose_bounds(arena& memory) const {
+  std::vector<tagged_row> sample;
+  for (const row_bins::piece& each : unsorted_->pieces_in(1)) {
+    for (const tagged_row& row : unsorted_->read(each, memory)) sample.push_back(row);
+  }
+  std::sort(sample.begin(), sample.end(),
+            [&](const tagged_row& a, const tagged_row& b) { return is_before(a, b); });
+  std::vector<tagged_row> bounds;
+  for (std::size_t i = samples_in_part; i < sample.size(); i += samples_in_part) bounds.push_back(sample[i]);
+  return bounds;
+}
+
+MILLRACE_DEFINE void external_sort::for_each_part(row_store& rows, const sort_keys& keys, scheduler& threads,
+                                                  function_ref<bool(sorted_rows)> visit) {
+  for (std::size_t thread = 0; thread < threads.threads(); ++thread) take(rows, thread);
+  arena sample;
+  const std::vector<tagged_row> bounds = choose_bounds(sample);
+  row_bins parts(budget_, unsorted_->format(), bounds.size() + 1);
+  {
+    const per_thread<row_bins::writer> writers(threads.threads(), std::ref(parts),
+                                               budget_.portion() / threads.threads());
+    const auto pieces = unsorted_->pieces_in(0);
+    threads.scan(pieces.size(), [&](lane& here) {
+      for (const tagged_row& row : unsorted_->read(pieces[here.morsel], here.scratch)) {
+        const auto part = std::partition_point(
+            bounds.begin(), bounds.end(), [&](const tagged_row& bound) { return !is_before(row, bound); });
+        writers[here].add(static_cast<std::size_t>(part - bounds.begin()), row);
+      }
+    });
+    for (std::size_t thread = 0; thread < writers.size(); ++thread) writers[thread].flush();
+  }
+  unsorted_.reset();
+
+  for (std::size_t part = 0; part < parts.count(); ++part) {
+    rows.clear();
+    const auto pieces = parts.pieces_in(part);
+    threads.scan(pieces.size(), [&](lane& here) {
+      rows.add(parts.read(pieces[here.morsel], rows.heap(here).memory), here);
+    });
+    rows.seal();
+    if (!visit(sort_rows(rows, keys_then_place(keys, rows), threads))) break;
+  }
+  rows.clear();
+}
+
+}  // namespace millrace::detail
