@@ -1,7 +1,10 @@
 """Jobs on about ten times a memory limit of 256 MiB, beside DuckDB under the same limit."""
 
+import math
 import tempfile
 from functools import partial
+from pathlib import Path
+from typing import Any
 
 import duckdb
 
@@ -17,6 +20,21 @@ QUERIES = {
         FROM (SELECT *, row_number() OVER (PARTITION BY Key ORDER BY Id) N FROM facts)""",
     "sort": "COPY (FROM facts ORDER BY Value, Id) TO '{}/theirs.parquet'",
 }
+
+
+def connect(folder: Path, **config: Any) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(config=config)
+    database.execute("SET enable_progress_bar = false")
+    for table in ("facts", "dims"):
+        database.read_parquet(f"{folder / table}.parquet").create_view(table)
+    return database
+
+
+def timed_unless_full(database: duckdb.DuckDBPyConnection, sql: str) -> float:
+    try:
+        return timed(lambda: database.execute(sql).fetchall())
+    except duckdb.OutOfMemoryException:
+        return math.inf
 
 
 def main(settings: Settings) -> None:
@@ -37,31 +55,22 @@ def main(settings: Settings) -> None:
             continue
         with (
             tempfile.TemporaryDirectory() as spare,
-            duckdb.connect(
-                config={"threads": settings.threads, "memory_limit": "256MiB", "temp_directory": spare}
-            ) as peer,
             contender(PROGRAMS / "bench_spilling", folder, settings.threads) as us,
         ):
-            peer.execute("SET enable_progress_bar = false")
-            for table in ("facts", "dims"):
-                peer.read_parquet(f"{folder / table}.parquet").create_view(table)
             case, sql = f"{name}/parquet", template.format(spare)
             peak = our_growth(us, case)
-            expected = peer.execute(sql).fetchall()
-            if name == "sort":
-                ours, theirs = f"'{folder}/out/sorted.parquet'", f"'{spare}/theirs.parquet'"
-                agrees = peer.sql(f"SELECT bool_and(a = b) FROM {ours} a POSITIONAL JOIN {theirs} b").fetchall() == [
-                    (True,)
-                ]
-            else:
-                agrees = [tuple(row.values()) for row in us.answer(case).to_pylist()] == expected
+            with connect(folder) as unlimited:
+                expected = unlimited.execute(sql).fetchall()
+                if name == "sort":
+                    files = f"'{folder}/out/sorted.parquet' a POSITIONAL JOIN '{spare}/theirs.parquet' b"
+                    agrees = unlimited.sql(f"SELECT bool_and(a = b) FROM {files}").fetchall() == [(True,)]
+                else:
+                    agrees = [tuple(row.values()) for row in us.answer(case).to_pylist()] == expected
             if not agrees:
                 raise SystemExit(f"{name}: we disagree with DuckDB")
-            seconds = medians(
-                {"us": [partial(us.ask, f"time {case}")], "peer": [partial(timed, partial(peer.execute, sql))]},
-                settings.rounds,
-            )
-        print(
-            f"| {name} | {seconds['us']:.1f} | {seconds['peer']:.1f} | {seconds['peer'] / seconds['us']:.1f}x | {peak:.0f} |",
-            flush=True,
-        )
+            limits = {"threads": settings.threads, "memory_limit": "256MiB", "temp_directory": spare}
+            with connect(folder, preserve_insertion_order=name == "sort", **limits) as peer:
+                timers = {"us": partial(us.ask, f"time {case}"), "peer": partial(timed_unless_full, peer, sql)}
+                ours, theirs = medians({who: [timer] for who, timer in timers.items()}, settings.rounds).values()
+        verdict = "out of memory |" if math.isinf(theirs) else f"{theirs:.1f} | {theirs / ours:.1f}x"
+        print(f"| {name} | {ours:.1f} | {verdict} | {peak:.0f} |", flush=True)

@@ -96,7 +96,8 @@ struct filtered_flow {
 
   std::size_t list_passing(bool expects_few) const {
     const Base rows = expects_few ? detail::mostly_reading<Condition::traits.reads>(base) : base;
-    if constexpr (!Condition::traits.guarded && requires { rows.unhurried; }) {
+    if constexpr (!Condition::traits.guarded && Condition::traits.reads.size() == 1
+                  && requires { rows.unhurried; }) {
       if (expects_few && capacity() == batch_rows)
         return rows.list_few([&](position at) { return passes(at); }, survivors);
     }

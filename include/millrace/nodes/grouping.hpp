@@ -177,8 +177,8 @@ class grouping_sink<tuple<Keys...>, Aggregates, Next> {
   /// Rows whose group the table's shortcut knows are added within the flow's own loop, and the rest after it.
   template <class Flow>
   void add_to_groups(const Flow& flow, table& mine, const site& where) const {
-    // A key that is cheap and harmless is computed again for the rest, which keeps the first loop short.
-    constexpr bool is_asked_once = traits_of<decltype(Keys::bound)...>.guarded;
+    // A key that is just columns is read again for the rest, which keeps the first loop short.
+    constexpr bool is_asked_once = !(bound_column<decltype(Keys::bound)> && ...);
     auto* keys = where.buffer<key>(flow.capacity());
     auto* rows = where.buffer<position_t<Flow>>(flow.capacity());
     const auto key_at = [&](const position_t<Flow>& at) {
