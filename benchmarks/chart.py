@@ -1,4 +1,4 @@
-"""./dev python benchmarks/chart.py draws docs/performance.svg from the public benchmarks' tables in docs/performance.md."""
+"""./dev python benchmarks/chart.py draws docs/performance.svg from the tables in docs/performance.md."""
 
 import re
 from pathlib import Path

@@ -42,8 +42,9 @@ def main(settings: Settings) -> None:
     folder = generate(
         "spilling",
         {
-            "facts": f"""SELECT i AS Id, (hash(i) % {rows})::BIGINT AS Key, 'Customer ' || md5((i // 8 * 7 + i % 7)::VARCHAR)
-                AS Name, (hash(i + {rows}) % 1000000)::BIGINT AS Value FROM range({rows}) t(i)""",
+            "facts": f"""SELECT i AS Id, (hash(i) % {rows})::BIGINT AS Key,
+                'Customer ' || md5((i // 8 * 7 + i % 7)::VARCHAR) AS Name,
+                (hash(i + {rows}) % 1000000)::BIGINT AS Value FROM range({rows}) t(i)""",
             "dims": f"""SELECT i * 2654435761 % {rows} AS Code, 'The label ' || md5(i::VARCHAR) || i AS Label
                 FROM range({rows}) t(i)""",
         },

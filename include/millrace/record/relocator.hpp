@@ -27,7 +27,7 @@ class relocator {
     const std::size_t header = is_long ? sizeof(std::size_t) : 0;
     const std::size_t size = is_long && !is_saving() ? load<std::size_t>(in_) : value.view().size();
     const char* bytes = move(is_saving() ? value.view().data() - header : nullptr, header + size);
-    if (!is_saving()) value = pooled_text({bytes + header, size});
+    if (!is_saving()) value = pooled_text(text(bytes + header, size));
   }
 
   /// Pads to a multiple of `alignment`, which is at most 16.

@@ -29,7 +29,7 @@ class pooled_text {
     if (header > 0) [[unlikely]]
       std::memcpy(bytes - header, &size, sizeof size);
     copy_text(bytes, value);
-    return pooled_text({bytes, size});
+    return pooled_text(text(bytes, size));
   }
 
   text view() const {
