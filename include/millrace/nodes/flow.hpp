@@ -178,7 +178,7 @@ struct column_flow {
   std::size_t list_few(const Test& passes, position* rows) const {
     std::size_t kept = 0;
     for (position first = 0; first < batch_rows; first += stride) {
-      if constexpr (Stored) prefetch_rows<stride>(first + batch_rows, indices_of<Present>{});
+      prefetch_next(first);
       bool answers[stride];
       for (std::size_t i = 0; i < stride; ++i)
         answers[i] = passes(static_cast<position>(first % batch_rows + i));
@@ -194,7 +194,7 @@ struct column_flow {
   template <class F>
   void for_each(F visit) const {
     for (std::size_t first = 0; first < size; first += stride) {
-      if constexpr (Stored) prefetch_rows<stride>(first + batch_rows, indices_of<Present>{});
+      prefetch_next(first);
       const std::size_t last = std::min(first + stride, size);
       for (std::size_t i = first; i < last; ++i) visit(static_cast<position>(i));
     }
@@ -202,6 +202,17 @@ struct column_flow {
 
  private:
   static constexpr position stride = 64;
+
+  template <std::size_t I>
+  static constexpr std::size_t cell_size_at() {
+    return sizeof(cell_t<held<I>>);
+  }
+
+  using present = indices_of<Present>;
+
+  void prefetch_next([[maybe_unused]] std::size_t first) const {
+    if constexpr (Stored) prefetch_rows<stride>(first + batch_rows, present{});
+  }
 
   /// The processor's own prefetcher loses track of a column that is read in bursts, between other loops.
   template <std::size_t Rows, std::size_t... I>
@@ -215,7 +226,8 @@ struct column_flow {
       for (std::size_t at = 0; at < Rows * cell_size; at += 64)
         __builtin_prefetch(std::bit_cast<const void*>(start + at));
     };
-    (ask(view<I>(), sizeof(cell_t<held<I>>), std::integral_constant<std::size_t, Present.rank(I)>{}), ...);
+    [[maybe_unused]] std::size_t next = 0;
+    (ask(view<I>(), cell_size_at<I>(), next++), ...);
   }
 };
 

@@ -37,25 +37,21 @@ struct join_plan : Schema {
 
   static constexpr bool only_presence = only_filters(Kind) && !Rules::has_where && !Rules::unique_right;
 
-  /// All of a cross join's rows have one key, so no bin would be smaller than the whole.
-  template <column_set Needed>
-  static constexpr bool can_spill = Kind != join_kind::cross && !is_index<Right> && left_key::can_spill
-                                    && packed_columns<Left, left_reads(Needed)>::can_spill
-                                    && packed_columns<Right, right_reads(Needed)>::can_spill;
-
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
     constexpr column_set used = Needed.slice(width<Left>, width<Pair>);
     announce_keys<Left, Right>(step, keys);
-    auto side = attach_build_side<right_reads(Needed)>(
-        right, keys.right, {only_presence, can_spill<Needed>, keeps_unmatched_right(Kind)}, step);
-    auto& sink =
-        step.run()
-            .make<join_sink<
-                join_plan, used, decltype(side),
-                std::conditional_t<can_spill<Needed>, packed_columns<Left, left_reads(Needed)>, void>, Next>>(
-                step, next, keys.left, rules, side);
-    return left.template attach<left_reads(Needed)>(step, sink);
+    constexpr column_set from_left = left_reads(Needed);
+    constexpr column_set from_right = right_reads(Needed);
+    using left_columns = packed_columns<Left, from_left>;
+    // All of a cross join's rows have one key, so no bin would be smaller than the whole.
+    constexpr bool can_spill = Kind != join_kind::cross && !is_index<Right> && left_key::can_spill
+                               && left_columns::can_spill && packed_columns<Right, from_right>::can_spill;
+    auto side = attach_build_side<from_right>(right, keys.right,
+                                              {only_presence, can_spill, keeps_unmatched_right(Kind)}, step);
+    using sink =
+        join_sink<join_plan, used, decltype(side), std::conditional_t<can_spill, left_columns, void>, Next>;
+    return left.template attach<from_left>(step, step.run().make<sink>(step, next, keys.left, rules, side));
   }
 
   // A later filter may run on an input if that changes neither the rows nor whether the join refuses them.
