@@ -83,8 +83,9 @@ auto sales_job(const lake& home, std::string_view target) {
 
 /// Starts this program again for one refresh or run, which it times from its main.
 double in_new_process(const lake& home, std::string_view how) {
-  ::setenv("LAKE", home.path().c_str(), 1);
-  std::FILE* const child = ::popen(fmt::format("/proc/{}/exe {}", ::getpid(), how).c_str(), "r");
+  // NOLINTNEXTLINE(bugprone-command-processor): the lake's name is its own
+  std::FILE* const child =
+      ::popen(fmt::format("/proc/{}/exe {} '{}'", ::getpid(), how, home.path().native()).c_str(), "r");
   char answer[64] = {};
   const bool has_answered = std::fgets(answer, sizeof answer, child) != nullptr;
   if (::pclose(child) != 0 || !has_answered) throw error("the new process failed");
@@ -142,7 +143,7 @@ void through_the_lake(std::size_t rows) {
 
 int main(int argc, char** argv) {
   if (const std::string_view how = argc > 1 ? argv[1] : ""; how == "refresh" || how == "run") {
-    const lake home(std::getenv("LAKE"));
+    const lake home(argv[2]);
     fmt::print("{}\n", seconds([&] {
                  how == "run" ? sales_job(home, "Batch").run()
                               : sales_job(home, "Refreshed").refresh("sales");

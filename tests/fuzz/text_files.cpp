@@ -4,6 +4,7 @@
 #include <millrace/io/jsonl.hpp>
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace {
 

@@ -7,6 +7,7 @@
 #include <librdkafka/rdkafka.h>
 
 #include <memory>
+#include <tuple>
 
 namespace millrace::detail::kafka {
 
@@ -52,7 +53,7 @@ class client {
     }
     handle_.reset(rd_kafka_new(role, conf.get(), why, sizeof why));
     if (!handle_) fail({why});
-    static_cast<void>(conf.release());  // the handle has it now
+    std::ignore = conf.release();  // the handle has it now
     topic_.reset(rd_kafka_topic_new(handle(), topic.name.c_str(), nullptr));
     if (!topic_) require(rd_kafka_last_error());
   }

@@ -208,10 +208,9 @@ struct column_flow {
     return sizeof(cell_t<held<I>>);
   }
 
-  using present = indices_of<Present>;
-
   void prefetch_next([[maybe_unused]] std::size_t first) const {
-    if constexpr (Stored) prefetch_rows<stride>(first + batch_rows, present{});
+    if constexpr (Stored)
+      prefetch_rows<stride>(first + batch_rows, std::make_index_sequence<Present.size()>{});
   }
 
   /// The processor's own prefetcher loses track of a column that is read in bursts, between other loops.
@@ -226,8 +225,7 @@ struct column_flow {
       for (std::size_t at = 0; at < Rows * cell_size; at += 64)
         __builtin_prefetch(std::bit_cast<const void*>(start + at));
     };
-    [[maybe_unused]] std::size_t next = 0;
-    (ask(view<I>(), cell_size_at<I>(), next++), ...);
+    (ask(views[I], cell_size_at<members_of<Present>[I]>(), I), ...);
   }
 };
 

@@ -123,15 +123,16 @@ struct growing_join_plan : same_schema<Join> {
   template <column_set Needed, class Next>
   decltype(auto) attach(node& step, Next& next) const {
     constexpr column_set left_kept = (Needed | Join::where_traits.reads).slice(0, width<Left>);
+    constexpr column_set right_kept = Join::right_reads(Needed);
     using left_side = linked_side<packed_columns<Left, left_kept>>;
-    using right_side = linked_side<packed_columns<Right, Join::right_reads(Needed)>>;
+    using right_side = linked_side<packed_columns<Right, right_kept>>;
     using held = growing_rows<typename Join::left_key::type, left_side, right_side>;
     using left_sink = growing_join_sink<Join, held, 0, left_side, right_side, decltype(keys.left), Next>;
     using right_sink = growing_join_sink<Join, held, 1, left_side, right_side, decltype(keys.right), Next>;
     if (!*state) *state = std::make_unique<held>(std::max(width<Left>, width<Right>));
     auto& rows = static_cast<held&>(**state);
     run_state& run = step.run();
-    auto scan = right.template attach<Join::right_reads(Needed) | decltype(keys.right)::traits.reads>(
+    auto scan = right.template attach<right_kept | decltype(keys.right)::traits.reads>(
         step, run.make<right_sink>(relay<Next>{step, next}, rows, keys.right, rules.where));
     const auto& later = run.make<function_ref<void()>>(run.make<decltype(scan)>(scan));
     return left.template attach<Join::left_reads(Needed)>(

@@ -32,6 +32,7 @@ void transfer_all(Transfer transfer, int descriptor, Byte* bytes, const row_bins
 MILLRACE_DEFINE row_bins::row_bins(memory_budget& budget, const row_format& format, std::size_t count)
     : format_(format), folder_(budget.folder()), bins_(count) {
   budget.tighten();
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): reading is safe, and <filesystem> is too dear for the core
   if (const char* usual = std::getenv("TMPDIR"); folder_.empty())
     folder_ = usual != nullptr && *usual != 0 ? usual : "/tmp";
   std::string path = folder_ + "/millrace-XXXXXX";
