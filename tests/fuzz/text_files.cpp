@@ -4,7 +4,6 @@
 #include <millrace/io/jsonl.hpp>
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 namespace {
 

@@ -170,8 +170,10 @@ TEST_CASE("a run sends its rows only if it succeeds") {
   CHECK_THROWS_AS((input(rows) | transform("Value"_col = "Value"_col * 2) | output(topic)).run(), error);
   (input(rows) | limit(1) | output(topic)).run();
   (input(rows) | filter("Value"_col > 1) | output(topic, primary_key("Key"_col, "Value"_col))).run();
+  (input(rows) | limit(1) | output(topic, primary_key("Value"_col))).run();
   CHECK(kafka.received()
-        == messages{{"none", R"({"Key":"a\"","Value":1})"},
+        == messages{{"1", R"({"Key":"a\"","Value":1})"},
+                    {"none", R"({"Key":"a\"","Value":1})"},
                     {R"({"Key":"b","Value":2000000000})", R"({"Key":"b","Value":2000000000})"}});
 }
 
@@ -193,8 +195,8 @@ TEST_CASE("a stream sends changes and tombstones, and after a failure sends what
   rd_kafka_mock_clear_request_errors(kafka.mock(), produce_request);
   job.refresh("sent", progress_in(home));
   CHECK(kafka.received()
-        == messages{{"a", R"({"Key":"a","Value":6}gone)"},
-                    {"b", R"({"Key":"b","Value":7}{"Key":"b","Value":8})"}});
+        == messages{{R"({"Key":"a"})", R"({"Key":"a","Value":6}gone)"},
+                    {R"({"Key":"b"})", R"({"Key":"b","Value":7}{"Key":"b","Value":8})"}});
   CHECK(home.objects().size() == 1);
 
   const auto unkeyed = large | output(kafka_topic(kafka.brokers(), "in"));
