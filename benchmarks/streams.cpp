@@ -83,9 +83,8 @@ auto sales_job(const lake& home, std::string_view target) {
 
 /// Starts this program again for one refresh or run, which it times from its main.
 double in_new_process(const lake& home, std::string_view how) {
-  // NOLINTNEXTLINE(bugprone-command-processor): the lake's name is its own
-  std::FILE* const child =
-      ::popen(fmt::format("/proc/{}/exe {} '{}'", ::getpid(), how, home.path().native()).c_str(), "r");
+  const std::string command = fmt::format("/proc/{}/exe {} '{}'", ::getpid(), how, home.path().native());
+  std::FILE* const child = ::popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   char answer[64] = {};
   const bool has_answered = std::fgets(answer, sizeof answer, child) != nullptr;
   if (::pclose(child) != 0 || !has_answered) throw error("the new process failed");

@@ -5,6 +5,7 @@
 // the stretches then go through the usual join in turn, each against a table of just those rows.
 
 #include <millrace/exec/row_store.hpp>
+#include <millrace/exec/scheduler.hpp>
 #include <millrace/exec/spill.hpp>
 
 namespace millrace::detail {

@@ -3,6 +3,7 @@
 // Where rows only come and never go, a change needs no encoding or weights: the batch nodes run, fused, on
 // the new rows alone, and an aggregate keeps its batch states.
 
+#include <millrace/nodes/aggregate.hpp>
 #include <millrace/stream/events.hpp>
 #include <millrace/stream/growing_join.hpp>
 #include <millrace/stream/jobs.hpp>
