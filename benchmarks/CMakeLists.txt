@@ -28,3 +28,7 @@ add_benchmark(nodes ${node_sources})
 file(GLOB micro_sources CONFIGURE_DEPENDS micro/*.cpp)
 add_benchmark(micro ${micro_sources})
 target_link_libraries(bench_micro PRIVATE benchmark::benchmark_main)
+
+millrace_add_library(bench_spark EXCLUDE_FROM_ALL spark_library.cpp)
+target_link_libraries(bench_spark PRIVATE millrace_warnings)
+add_dependencies(benchmarks bench_spark)

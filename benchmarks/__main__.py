@@ -18,6 +18,7 @@ SUITES = {
     "predict": "predict",
     "streams": None,
     "nexmark": "nexmark",
+    "spark": "spark",
     "micro": None,
     "compile_time": "compile_time",
 }

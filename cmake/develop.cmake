@@ -10,7 +10,7 @@ target_link_libraries(millrace_runtime PRIVATE millrace_warnings)
 
 add_library(millrace_everything INTERFACE)
 target_link_libraries(millrace_everything INTERFACE millrace::compiled)
-foreach(component IN ITEMS text io kafka lake ai app)
+foreach(component IN ITEMS text io kafka lake ai app library)
   target_link_libraries(millrace_everything INTERFACE $<TARGET_NAME_IF_EXISTS:millrace::${component}>)
 endforeach()
 

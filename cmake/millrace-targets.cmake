@@ -7,6 +7,7 @@
 #   millrace::kafka      Kafka topics
 #   millrace::ai         predict
 #   millrace::app        a command line, schedules and reports
+#   millrace::library    pipelines for Python and Spark; see millrace_add_library
 #   millrace::compiled   link it too, and the untyped code of all of them is built once, not in every file
 
 function(millrace_add_interface name)
@@ -94,6 +95,10 @@ function(millrace_add_component component include_dir source_dir)
   elseif(component STREQUAL "lake")
     millrace_add_interface(lake millrace::io nlohmann_json::nlohmann_json roaring::roaring)
     set(sources transforms objects catalogue checkpoint)
+  elseif(component STREQUAL "library")
+    millrace_add_interface(library millrace::lake)
+    set_target_properties(millrace_library PROPERTIES MILLRACE_ENTRY "${source_dir}/library_entry.cpp")
+    set(sources library)
   elseif(component STREQUAL "app")
     millrace_add_interface(app millrace::lake millrace::text CLI11::CLI11 indicators::indicators)
     set(sources app)
@@ -105,11 +110,14 @@ endfunction()
 
 # Defines the core and each of `components`. Sets `problem` if one of them cannot be had.
 function(millrace_define_targets include_dir source_dir components problem)
-  set(known millrace text io kafka lake ai app)
+  set(known millrace text io kafka lake ai app library)
   set(wanted millrace ${components})
   list(REMOVE_ITEM wanted compiled)
   if(app IN_LIST wanted)
     list(APPEND wanted lake text)
+  endif()
+  if(library IN_LIST wanted)
+    list(APPEND wanted lake)
   endif()
   if(lake IN_LIST wanted OR kafka IN_LIST wanted)
     list(APPEND wanted io)
@@ -131,4 +139,18 @@ function(millrace_define_targets include_dir source_dir components problem)
   else()
     set(${problem} "" PARENT_SCOPE)
   endif()
+endfunction()
+
+# millrace_add_library(NAME [EXCLUDE_FROM_ALL] SOURCES...) builds NAME.so, for Python's millrace.Library. One of
+# the sources defines millrace::add_pipelines.
+function(millrace_add_library name)
+  if(NOT TARGET millrace::library)
+    message(FATAL_ERROR "millrace_add_library needs the component library, as in find_package(millrace COMPONENTS library)")
+  endif()
+  get_target_property(entry millrace::library MILLRACE_ENTRY)
+  add_library(${name} MODULE ${ARGN} "${entry}")
+  target_link_libraries(${name} PRIVATE millrace::library millrace::compiled)
+  set_target_properties(${name} PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  # Two libraries in one process keep their own copies of Millrace, which may be of different versions.
+  target_link_options(${name} PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL,--no-undefined>")
 endfunction()

@@ -22,3 +22,6 @@ check_example(live_totals "^North: 125.00, at most 80.00\n$")
 check_example(streaming_kit "again.*B2B_Contact: c2\nB2B_Contact_SQL: c2\nB2C_Contact: c1\nB2C_Contact_SQL: c1
 Phone: 555-0102 555-0103\nPhone_SQL: 555-0102 555-0103\nVisit_Account: v1@firm v2@home\nVisit_Account_SQL: v1@firm v2@home")
 check_example(hot_loop "turnover 5995.00")
+
+millrace_add_library(sales EXCLUDE_FROM_ALL spark/sales.cpp)
+target_link_libraries(sales PRIVATE millrace_warnings)

@@ -2,20 +2,8 @@
 
 #include <millrace/app/app.hpp>
 #include <millrace/io/csv.hpp>
-#include <millrace/millrace.hpp>
 
-using namespace millrace;
-
-struct Opportunity {
-  std::string Id;
-  std::optional<std::string> AccountId;
-  std::optional<decimal<18, 2>> Amount;
-};
-
-struct Account {
-  std::string Id;
-  std::optional<std::string> Industry;
-};
+#include "sales.hpp"
 
 template <class Record>
 auto load(const std::string& object) {
@@ -24,14 +12,6 @@ auto load(const std::string& object) {
     return input(csv_file<Record>(sample))
            | output(home.dlo(object + "_Home"), primary_key("Id"_col), write_mode::upsert);
   };
-}
-
-auto large_sales(const lake& home) {
-  return input(home.dlo<Opportunity>("Opportunity_Home"))
-         | named("Large opportunities", filter("Amount"_col > param<decimal<18, 2>>("above")))
-         | join(input(home.dlo<Account>("Account_Home")), on("AccountId"_col == "Id"_col))
-         | aggregate(by("Industry"_col), "Total"_col = sum("Amount"_col))
-         | output(home.dlo("Large_Sales_by_Industry"), primary_key("Industry"_col), write_mode::replace);
 }
 
 int main(int argc, char** argv) {

@@ -21,4 +21,4 @@ add_executable(sql_tool EXCLUDE_FROM_ALL sql_tool.cpp)
 target_link_libraries(sql_tool PRIVATE millrace_everything millrace_warnings)
 target_compile_options(sql_tool PRIVATE -O0)
 
-add_custom_target(interop DEPENDS sales_app slow_app sql_tool arrow_tool lake_tool predict_tool bench_nodes)
+add_custom_target(interop DEPENDS sales sales_app slow_app sql_tool arrow_tool lake_tool predict_tool bench_nodes)

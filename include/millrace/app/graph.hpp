@@ -22,11 +22,6 @@ struct graph_node {
 /// Each node comes after its inputs, as in a run's report.
 using job_graph = std::vector<graph_node>;
 
-struct given_settings {
-  const run_settings& settings;
-  void apply_to(run_settings& to) const { to = settings; }
-};
-
 class graph_builder {
  public:
   job_graph nodes;

@@ -10,6 +10,7 @@ namespace millrace {
 namespace detail {
 
 struct currency_rates;
+struct source_agreement;
 
 /// Lets another thread watch a run, and cancel it.
 struct run_monitor {
@@ -36,6 +37,7 @@ struct run_settings {
   std::vector<argument> arguments;
   std::shared_ptr<const currency_rates> currency;
   run_monitor* monitor = nullptr;
+  source_agreement* agreement = nullptr;  // where several processes share the run
   bool rehearsing = false;  // outputs are staged, but not committed
   bool checking = false;    // sources and targets are opened, but no row is read
   bool explaining = false;  // plans are attached, but nothing is opened or run
@@ -94,6 +96,11 @@ detail::fixed_now as_of(Time time) {
 }
 
 namespace detail {
+
+struct given_settings {
+  const run_settings& settings;
+  void apply_to(run_settings& to) const { to = settings; }
+};
 
 template <run_option... Options>
 run_settings settings_from(const Options&... options) {

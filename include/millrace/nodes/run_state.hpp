@@ -31,6 +31,14 @@ struct node_counts {
   bool wants_samples() const { return unmatched < most_samples; }
 };
 
+/// One of `count` stretches of a source, which follow one another in its order.
+struct source_part {
+  std::size_t index = 0;
+  std::size_t count = 1;
+
+  bool has(std::size_t item, std::size_t items) const { return item * count / items == index; }
+};
+
 /// A step of the plan while it runs: it counts rows, and puts its label on errors.
 class node {
  public:
@@ -81,6 +89,8 @@ class node {
 
   /// Adds this node, after its inputs, and returns its rows out.
   std::int64_t report_to(run_report& report, std::size_t depth) const;
+
+  source_part part;  // what a source that has_parts() is to read
 
  private:
   run_state& run_;

@@ -25,6 +25,14 @@ struct found_column {
   std::string note{};  // one line; for a column without a type, why
 };
 
+/// Which files and versions the processes that share a run read. The one that plans it finds them out.
+struct source_agreement {
+  std::vector<std::pair<std::string, std::vector<std::string>>> facts;
+  std::size_t bytes = 0;  // of those files
+
+  std::vector<std::string> on(std::string_view subject, function_ref<std::vector<std::string>()> find_out);
+};
+
 class log_reader;
 
 class batch_source {
@@ -35,6 +43,10 @@ class batch_source {
 
   /// Throws what scan() would if the source is missing or does not fit these fields. It decodes no row.
   virtual void check(node& step, column_span fields) const = 0;
+  /// Whether scan() reads only its node's part.
+  virtual bool has_parts() const { return false; }
+  /// For a table that a library's caller passes: the name of that argument.
+  virtual std::string host_name() const { return {}; }
   /// For files, so that a stream can take each as it lands: their path, folder or glob, and the same reader
   /// over one of them.
   virtual std::string pattern() const { return {}; }
@@ -59,6 +71,11 @@ class batch_writer : public staged_output {
   virtual void write(const batch& rows, lane& here) = 0;
   /// Does everything that can fail, short of making the rows visible.
   virtual void stage() = 0;
+
+  /// For a target that several processes write: leaves the staged rows to the writer that will commit them,
+  /// which is given the result before it stages.
+  virtual std::string hand_over() { return {}; }
+  virtual void take_over(std::string_view /*staged*/) {}
 };
 
 class batch_target {

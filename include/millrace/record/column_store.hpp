@@ -62,6 +62,12 @@ struct cell_layout {
   bool nullable;
 };
 
+inline std::vector<cell_layout> layout_for(column_span columns) {
+  std::vector<cell_layout> layout;
+  for (const column& each : columns) layout.push_back({cell_size(each.type), each.type.nullable});
+  return layout;
+}
+
 template <class Schema>
 inline constexpr auto layout_of = []<std::size_t... I>(std::index_sequence<I...>) {
   return std::array<cell_layout, sizeof...(I)>{

@@ -27,6 +27,8 @@ class bad_row_handler final : public staged_output {
   bad_row_handler(node& step, const std::string& rejects_path, std::span<const fs::path> inputs)
       : step_(step) {
     if (rejects_path.empty()) return;
+    if (step.run().settings().agreement != nullptr)
+      fail({"it cannot be split, as several machines would write its rejects file; load it on one"});
     rejects_.emplace(rejects_path);
     for (const fs::path& input : inputs) {
       if (fs::weakly_canonical(fs::absolute(input)) == rejects_->target())

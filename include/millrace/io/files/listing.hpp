@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/io/files/file.hpp>
+#include <millrace/nodes/storage.hpp>
 
 #include <glob.h>
 
@@ -50,6 +51,28 @@ inline std::vector<fs::path> files_named_by(const fs::path& pattern) {
   if (files.empty() && is_glob(pattern)) fail({"no file matches ", pattern.native()});
   if (files.empty()) fail({"the folder ", pattern.native(), " holds no files"});
   return files;
+}
+
+/// The same for a run: its processes all see one list, whatever lands meanwhile.
+inline std::vector<fs::path> files_in_run(const node& step, const fs::path& pattern) {
+  source_agreement* const agreement = step.run().settings().agreement;
+  if (agreement == nullptr) return files_named_by(pattern);
+  const std::vector<std::string> names = agreement->on("files " + pattern.native(), [&] {
+    const std::vector<fs::path> found = files_named_by(pattern);
+    for (const fs::path& each : found) agreement->bytes += fs::is_regular_file(each) ? fs::file_size(each) : 0;
+    return std::vector<std::string>(found.begin(), found.end());
+  });
+  return {names.begin(), names.end()};
+}
+
+/// The node's part of those, for files that cannot be entered midway.
+inline std::vector<fs::path> whole_files_for(const node& step, const fs::path& pattern) {
+  const std::vector<fs::path> all = files_in_run(step, pattern);
+  std::vector<fs::path> mine;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (step.part.has(i, all.size())) mine.push_back(all[i]);
+  }
+  return mine;
 }
 
 }  // namespace millrace::detail

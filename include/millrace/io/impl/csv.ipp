@@ -15,6 +15,7 @@ class storage final : public batch_source, public batch_target {
 
   std::string name() const override { return display_name(path_); }
   std::string place() const override { return fs::absolute(path_).lexically_normal(); }
+  bool has_parts() const override { return true; }
   std::string pattern() const override { return path_; }
   std::shared_ptr<const batch_source> reading(std::string_view file) const override {
     return std::make_shared<storage>(file, for_one_of_many(settings_));
@@ -24,8 +25,8 @@ class storage final : public batch_source, public batch_target {
     return std::make_unique<writer>(step, path_, columns, settings_);
   }
 
-  void check(node& /*step*/, column_span fields) const override {
-    for (const fs::path& path : files_named_by(path_)) {
+  void check(node& step, column_span fields) const override {
+    for (const fs::path& path : files_in_run(step, path_)) {
       if (!fs::is_other(path))
         const chunker finds_header(path, fields, settings_);  // a pipe is read only once
     }
@@ -38,7 +39,7 @@ class storage final : public batch_source, public batch_target {
   }
 
   void scan(node& step, const scan_request& request) const override {
-    const std::vector<fs::path> paths = files_named_by(path_);
+    const std::vector<fs::path> paths = whole_files_for(step, path_);
     auto& handler = step.run().make<bad_row_handler>(step, settings_.rejects, paths);
     const per_thread<workspace> spaces(step.run().thread_count());
     std::optional<chunker> current;

@@ -15,8 +15,11 @@ namespace pq {
 class ordered_writer final : public batch_writer {
  public:
   ordered_writer(node& step, const fs::path& path, column_span columns)
-      : step_(step), columns_(columns), file_(path), writer_(file_.contents(), columns) {
-    for (const column& each : columns) layout_.push_back({cell_size(each.type), each.type.nullable});
+      : step_(step),
+        columns_(columns),
+        layout_(layout_for(columns)),
+        file_(path),
+        writer_(file_.contents(), columns) {
     step.run().will_write(file_.target(), step, *this);
   }
 
@@ -50,6 +53,7 @@ class storage final : public batch_source, public batch_target {
 
   std::string name() const override { return display_name(path_); }
   std::string place() const override { return fs::absolute(path_).lexically_normal(); }
+  bool has_parts() const override { return true; }
   std::string pattern() const override { return path_; }
   std::shared_ptr<const batch_source> reading(std::string_view file) const override {
     return std::make_shared<storage>(file);
@@ -59,12 +63,12 @@ class storage final : public batch_source, public batch_target {
     return std::make_unique<ordered_writer>(step, path_, columns);
   }
 
-  void check(node& /*step*/, column_span fields) const override {
-    for (const fs::path& path : files()) file_reader(path).bind(fields);
+  void check(node& step, column_span fields) const override {
+    for (const fs::path& path : files_in_run(step, plain_path())) file_reader(path).bind(fields);
   }
 
   std::vector<found_column> columns() const override {
-    const fs::path path = files().front();
+    const fs::path path = files_named_by(plain_path()).front();
     const auto footer = in_file(path, [&] { return parquet::ParquetFileReader::OpenFile(path)->metadata(); });
     const parquet::SchemaDescriptor& schema = *footer->schema();
     std::vector<found_column> columns;
@@ -82,7 +86,7 @@ class storage final : public batch_source, public batch_target {
   }
 
   void scan(node& step, const scan_request& request) const override {
-    const std::vector<fs::path> paths = files();
+    const std::vector<fs::path> paths = files_in_run(step, plain_path());
     const auto open = [&](std::size_t i) -> std::shared_ptr<const file_reader> {
       auto reader = std::make_shared<file_reader>(paths[i]);
       reader->bind(request.columns);
@@ -92,11 +96,11 @@ class storage final : public batch_source, public batch_target {
   }
 
  private:
-  std::vector<fs::path> files() const {
+  const fs::path& plain_path() const {
     if (fs::exists(path_ / "_delta_log"))
       fail({path_.native(),
             " is a Delta table, whose folder also holds removed rows; read it through a lake"});
-    return files_named_by(path_);
+    return path_;
   }
 
   fs::path path_;

@@ -196,18 +196,24 @@ inline void scan_files(node& step, std::size_t count,
     std::shared_ptr<const file_reader> file;
     std::size_t group = 0;
   };
-  if (count == 0) return;
-  morsel next{open(0)};
-  std::size_t opened = 1;
+  // A part is a stretch of the files laid end to end, each as long as the next. It may end within one.
+  const auto [index, parts] = step.part;
+  std::size_t opened = count * index / parts;
+  const std::size_t end = (count * (index + 1) + parts - 1) / parts;
+  if (opened == end) return;
+  morsel next{open(opened++)};
   std::size_t skipped = 0;
   const per_thread<morsel> claimed(step.run().thread_count());
   const auto claim = [&](lane& here) {
-    for (;; ++next.group, ++skipped) {
+    for (;; ++next.group) {
       while (next.group == next.file->group_count()) {
-        if (opened == count) return false;
+        if (opened == end) return false;
         next = {open(opened++)};
       }
+      const std::size_t groups = next.file->group_count();
+      if (!step.part.has((opened - 1) * groups + next.group, count * groups)) continue;
       if (next.file->is_wanted(next.group, request)) break;
+      ++skipped;
     }
     claimed[here] = {next.file, next.group++};
     return true;

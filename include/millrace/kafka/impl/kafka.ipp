@@ -12,12 +12,6 @@
 namespace millrace::detail {
 namespace kafka {
 
-inline std::vector<cell_layout> layout_for(column_span columns) {
-  std::vector<cell_layout> layout;
-  for (const column& each : columns) layout.push_back({cell_size(each.type), each.type.nullable});
-  return layout;
-}
-
 class source final : public batch_source {
  public:
   explicit source(topic_settings topic) : topic_(std::move(topic)) {

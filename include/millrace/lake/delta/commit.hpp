@@ -87,12 +87,18 @@ class commit {
     actions_.push_back({{"remove", std::move(removal)}});
   }
 
+  /// Its actions, for another process to commit. Their files stay.
+  std::vector<json> hand_over(const fs::path& table) {
+    sync_folders(table);
+    for (staged_file* each : files_) each->keep();
+    return {actions_.begin() + 1, actions_.end()};
+  }
+
   /// Makes this the version after `base`, and advances `base` to it; false if another writer was first.
   bool try_after(snapshot& base) {
     const fs::path& table = base.table();
     create_folders(table / log_folder);
-    if (!files_.empty()) sync_folder(table);
-    if (has_change_files_) sync_folder(table / change_folder);
+    sync_folders(table);
     // A number that vacuum has freed would be taken without anyone ever reading it.
     if (base.exists() && !base.is_in_log()) return false;
     std::string lines;
@@ -117,6 +123,11 @@ class commit {
   }
 
  private:
+  void sync_folders(const fs::path& table) const {
+    if (!files_.empty()) sync_folder(table);
+    if (has_change_files_) sync_folder(table / change_folder);
+  }
+
   std::vector<json> actions_;
   std::vector<staged_file*> files_;
   bool has_change_files_ = false;

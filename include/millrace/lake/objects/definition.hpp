@@ -4,6 +4,7 @@
 
 #include <millrace/lake/delta/protocol.hpp>
 #include <millrace/lake/object.hpp>
+#include <millrace/nodes/storage.hpp>
 
 namespace millrace::detail::objects {
 
@@ -70,6 +71,11 @@ inline delta::snapshot latest(const object_address& address) {
   delta::snapshot table(address.folder());
   require_exists(table, address);
   return table;
+}
+
+inline std::int64_t agreed_version(source_agreement& agreement, std::string_view subject,
+                                   function_ref<std::int64_t()> find_out) {
+  return std::stoll(agreement.on(subject, [&] { return std::vector{std::to_string(find_out())}; })[0]);
 }
 
 /// Runs `work` outside any run, putting the object's name on its errors.

@@ -22,8 +22,15 @@ struct opened_object {
     const auto time = version.time.value_or(datetime::min()).time_since_epoch().count();
     // Reading an earlier version is how a job restores one.
     if (!version.number && !version.time) run.will_read(folder);
-    return run.once<opened_object>(fmt::format("{} {} {}", folder, version.number.value_or(-2), time),
-                                   address, version);
+    const std::string key = fmt::format("{} {} {}", folder, version.number.value_or(-2), time);
+    source_agreement* const agreement = run.settings().agreement;
+    if (agreement == nullptr) return run.once<opened_object>(key, address, version);
+    const std::int64_t number = agreed_version(*agreement, key, [&] {
+      const opened_object found(address, version);
+      for (const auto& [path, file] : found.table.files()) agreement->bytes += file.at("size").get<std::size_t>();
+      return found.table.version();
+    });
+    return run.once<opened_object>(key, address, version_choice{number});
   }
 
   object_address address;
@@ -109,6 +116,7 @@ class object_source final : public batch_source {
 
   std::string name() const override { return address_.name; }
   std::string place() const override { return address_.folder(); }
+  bool has_parts() const override { return true; }
   const object_address& address() const { return address_; }
   bool is_latest() const { return !version_.number && !version_.time && !version_.changes_from; }
 

@@ -48,8 +48,7 @@ class replacement {
     return dropped;
   }
 
-  void add_to(delta::commit& next, const delta::snapshot& table) const {
-    for (const auto& [path, file] : table.files()) next.remove(file);
+  void add_to(delta::commit& next) const {
     for (std::size_t share = 0; share < shares_.size(); ++share) next.add(shares_[share]);
   }
 

@@ -58,7 +58,7 @@ class writer final : public batch_writer {
         given_(columns),
         settings_(std::move(settings)),
         presence_(address.folder()),
-        table_(settings_.mode == write_mode::erase ? latest(address) : delta::snapshot(presence_.folder())),
+        table_(starting_point(address)),
         mapping_(table_, name_, columns, settings_, currency()) {
     enter_space(step.run(), address);
     step.run().will_write(table_.table(), step, *this);
@@ -80,18 +80,31 @@ class writer final : public batch_writer {
 
   void stage() override {
     presence_.enter();
-    const std::size_t dropped = replacement_ ? replacement_->finish(threads(), settings_.keep_last)
-                                             : rows_->settle(settings_.keep_last);
-    if (dropped > 0) step_.note(fmt::format("dropped {} with a repeated key", dropped));
+    dropped_ += replacement_ ? replacement_->finish(threads(), settings_.keep_last)
+                             : rows_->settle(settings_.keep_last);
+    if (dropped_ > 0) step_.note(fmt::format("dropped {} with a repeated key", dropped_));
     if (rows_) merge_.emplace(mapping_, *rows_).prepare(table_, threads());
+  }
+
+  std::string hand_over() override {
+    delta::commit mine("", {});
+    add_files_to(mine);
+    return json{{"actions", mine.hand_over(table_.table())}, {"dropped", dropped_}, {"notes", merge_notes()}}
+        .dump();
+  }
+
+  void take_over(std::string_view staged) override {
+    const json theirs = json::parse(staged);
+    handed_over_.insert(handed_over_.end(), theirs["actions"].begin(), theirs["actions"].end());
+    handed_notes_.insert(handed_notes_.end(), theirs["notes"].begin(), theirs["notes"].end());
+    dropped_ += theirs["dropped"].get<std::size_t>();
   }
 
   void commit() override {
     const std::int64_t staged_on = table_.version();
     const bool has_changed =
         delta::commit_until_won(table_, [&] { return plan(table_.version() != staged_on); });
-    std::vector<std::string> notes;
-    if (merge_) merge_->counts().add_notes(notes);
+    std::vector<std::string> notes = merge_notes();
     notes.push_back(has_changed ? fmt::format("version {}", table_.version()) : "nothing changed");
     if (merge_ && has_changed) merge_small_files(table_, threads(), notes);
     for (std::string& note : notes) step_.note(std::move(note));
@@ -101,10 +114,34 @@ class writer final : public batch_writer {
   std::string_view currency() const { return currency_of(step_.run().settings()); }
   scheduler& threads() const { return step_.run().threads(); }
 
+  delta::snapshot starting_point(const object_address& address) const {
+    const auto newest = [&] {
+      return settings_.mode == write_mode::erase ? latest(address) : delta::snapshot(presence_.folder());
+    };
+    source_agreement* const agreement = step_.run().settings().agreement;
+    if (agreement == nullptr) return newest();
+    return {presence_.folder(),
+            agreed_version(*agreement, presence_.folder().native(), [&] { return newest().version(); })};
+  }
+
+  std::vector<std::string> merge_notes() const {
+    std::vector<std::string> notes = handed_notes_;
+    if (merge_) merge_->counts().add_notes(notes);
+    return notes;
+  }
+
+  void add_files_to(delta::commit& next) const {
+    if (replacement_) replacement_->add_to(next);
+    if (merge_) merge_->add_to(next);
+    for (const json& action : handed_over_) next.add(action);
+  }
+
   delta::commit plan(bool lost_a_race) {
     const field_mapping current(table_, name_, given_, settings_, currency());
     if (lost_a_race) {
       current.require_same_layout(mapping_);
+      if (merge_ && step_.run().settings().agreement != nullptr)
+        fail({"another writer changed it while executors merged into it; nothing was written, so run again"});
       if (merge_) merge_->prepare(table_, threads());
     }
     delta::commit next =
@@ -112,8 +149,10 @@ class writer final : public batch_writer {
             ? delta::commit("WRITE", {{"mode", "Overwrite"}})
             : delta::commit(settings_.mode == write_mode::erase ? "DELETE" : "MERGE", json::object());
     for (json& action : current.defined().actions_for(table_, name_)) next.add(std::move(action));
-    if (replacement_) replacement_->add_to(next, table_);
-    if (merge_) merge_->add_to(next);
+    if (replacement_) {
+      for (const auto& [path, file] : table_.files()) next.remove(file);
+    }
+    add_files_to(next);
     return next;
   }
 
@@ -127,6 +166,9 @@ class writer final : public batch_writer {
   std::optional<replacement> replacement_;
   std::optional<keyed_rows> rows_;
   std::optional<merge> merge_;
+  std::size_t dropped_ = 0;
+  std::vector<json> handed_over_;
+  std::vector<std::string> handed_notes_;
 };
 
 }  // namespace millrace::detail::objects

@@ -12,6 +12,8 @@ class renaming_source final : public batch_source {
   std::string name() const override { return source_->name(); }
   std::vector<found_column> columns() const override { return source_->columns(); }
   std::string place() const override { return source_->place(); }
+  std::string host_name() const override { return source_->host_name(); }
+  bool has_parts() const override { return source_->has_parts(); }
   void check(node& step, column_span fields) const override { source_->check(step, renamed(step, fields)); }
   void scan(node& step, const scan_request& request) const override {
     source_->scan(step, {renamed(step, request.columns), request.wanted, request.deliver, request.ranges});
@@ -30,6 +32,14 @@ class renaming_source final : public batch_source {
   std::shared_ptr<const batch_source> source_;
   std::vector<renamed_field> mappings_;
 };
+
+MILLRACE_DEFINE std::vector<std::string> source_agreement::on(
+    std::string_view subject, function_ref<std::vector<std::string>()> find_out) {
+  for (const auto& [known, fact] : facts) {
+    if (known == subject) return fact;
+  }
+  return facts.emplace_back(subject, find_out()).second;
+}
 
 MILLRACE_DEFINE std::shared_ptr<const batch_source> with_renamed_fields(
     std::shared_ptr<const batch_source> source, std::vector<renamed_field> mappings) {
