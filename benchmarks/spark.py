@@ -6,7 +6,12 @@ from pathlib import Path
 from benchmarks.race import PROGRAMS, Settings
 from benchmarks.tutorial import SHAPES, make_data
 
-CASES = [("large_sales", "tutorial"), ("large_sales", "4M accounts"), ("totals", "tutorial"), ("best_deals", "tutorial")]
+CASES = [
+    ("large_sales", "tutorial"),
+    ("large_sales", "4M accounts"),
+    ("totals", "tutorial"),
+    ("best_deals", "tutorial"),
+]
 
 
 def main(settings: Settings) -> None:

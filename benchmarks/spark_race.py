@@ -53,7 +53,8 @@ def race(cluster: Cluster, job: str, data: str, rounds: int) -> tuple[float, flo
         def in_sql(statement: str) -> None:
             spark.sql(statement).write.parquet(f"{folder}/sql", mode="overwrite")
 
-        ways = [partial(cluster.run, job, data=data, lake=folder), *(partial(in_sql, way) for way in WAYS[job])]
+        ways: list[Callable[[], object]] = [partial(cluster.run, job, data=data, lake=folder)]
+        ways += [partial(in_sql, way) for way in WAYS[job]]
         times = [[seconds(way) for way in ways] for _ in range(2 + rounds)][2:]  # the JVM needs two to warm up
         require_same_rows(spark, Path(folder, f"{job}__dll"), Path(folder, "sql"))
     ours, *theirs = (statistics.median(each) for each in zip(*times, strict=True))

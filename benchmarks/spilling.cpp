@@ -1,5 +1,7 @@
 // Jobs on about ten times their memory limit. spilling.py makes the data and runs DuckDB.
 
+#include <millrace/lake/lake.hpp>
+
 #include "contender.hpp"
 
 using namespace bench;
@@ -37,5 +39,13 @@ int main(int argc, char** argv) {
         return facts | order_by("Value"_col, "Id"_col) | output(parquet_file(us.file("out/sorted.parquet")));
       },
       memory_limit(256 << 20));
+  const lake home(us.file("out/lake"));
+  const auto store = [&](write_mode mode) { return output(home.dlo("Facts"), primary_key("Id"_col), mode); };
+  us.add_job("load/parquet", [&] {
+    return facts | filter("Id"_col % 2 == 0) | transform("Value"_col = "Value"_col + 1)
+           | store(write_mode::replace);
+  });
+  us.add_job("upsert/parquet", [&] { return facts | store(write_mode::upsert); }, memory_limit(256 << 20));
+  add("stored", input(home.dlo<Fact>("Facts")), "Value"_col + "Key"_col + letters);
   return us.serve();
 }

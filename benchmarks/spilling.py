@@ -1,7 +1,9 @@
 """Jobs on about ten times a memory limit of 256 MiB, beside DuckDB under the same limit."""
 
 import math
+import shutil
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -33,8 +35,36 @@ def connect(folder: Path, **config: Any) -> duckdb.DuckDBPyConnection:
 def timed_unless_full(database: duckdb.DuckDBPyConnection, sql: str) -> float:
     try:
         return timed(lambda: database.execute(sql).fetchall())
-    except duckdb.OutOfMemoryException:
+    except (duckdb.OutOfMemoryException, duckdb.TransactionException) as failure:
+        if "allocate" not in str(failure) and "pin block" not in str(failure):
+            raise
         return math.inf
+
+
+def print_row(name: str, ours: float, theirs: float, peak: float) -> None:
+    verdict = "out of memory |" if math.isinf(theirs) else f"{theirs:.1f} | {theirs / ours:.1f}x"
+    print(f"| {name} | {ours:.1f} | {verdict} | {peak:.0f} |", flush=True)
+
+
+def upsert(folder: Path, threads: int) -> None:
+    """Half the rows change a stored one and half are new. DuckDB merges into its own table, without an index."""
+    program = partial(contender, PROGRAMS / "bench_spilling", folder, threads)
+    with program() as us:
+        us.ask("time load/parquet")
+    with program() as us:
+        start = time.perf_counter()
+        peak = our_growth(us, "upsert/parquet")
+        ours = time.perf_counter() - start
+        stored = [tuple(row.values()) for row in us.answer("stored/parquet").to_pylist()]
+    shutil.rmtree(folder / "out/lake")
+    with tempfile.TemporaryDirectory() as spare, connect(folder, threads=threads, temp_directory=spare) as peer:
+        if stored != peer.sql("SELECT count(*), sum(Value + Key + length(Name)) FROM facts").fetchall():
+            raise SystemExit("upsert: we disagree with DuckDB")
+        peer.execute(f"""ATTACH '{spare}/stored.db'; SET preserve_insertion_order = false;
+            CREATE TABLE stored.t AS SELECT * REPLACE (Value + 1 AS Value) FROM facts WHERE Id % 2 = 0;
+            CHECKPOINT stored; SET memory_limit = '256MiB'""")
+        merge = "MERGE INTO stored.t USING facts USING (Id) WHEN MATCHED THEN UPDATE WHEN NOT MATCHED THEN INSERT"
+        print_row("upsert", ours, timed_unless_full(peer, merge), peak)
 
 
 def main(settings: Settings) -> None:
@@ -73,5 +103,6 @@ def main(settings: Settings) -> None:
             with connect(folder, preserve_insertion_order=name == "sort", **limits) as peer:
                 timers = {"us": partial(us.ask, f"time {case}"), "peer": partial(timed_unless_full, peer, sql)}
                 ours, theirs = medians({who: [timer] for who, timer in timers.items()}, settings.rounds).values()
-        verdict = "out of memory |" if math.isinf(theirs) else f"{theirs:.1f} | {theirs / ours:.1f}x"
-        print(f"| {name} | {ours:.1f} | {verdict} | {peak:.0f} |", flush=True)
+        print_row(name, ours, theirs, peak)
+    if settings.wants("upsert"):
+        upsert(folder, settings.threads)

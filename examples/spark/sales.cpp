@@ -23,5 +23,6 @@ void millrace::add_pipelines(library& exported) {
   exported.add("load_opportunities", load<Opportunity>("Opportunity_Home"))
       .add("load_accounts", load<Account>("Account_Home"))
       .add("large_sales", large_sales, "above"_param = 30'000)
-      .add("totals", [](const lake& home) { return input(home.dlo<IndustryTotal>("Large_Sales_by_Industry")); });
+      .add("totals",
+           [](const lake& home) { return input(home.dlo<IndustryTotal>("Large_Sales_by_Industry")); });
 }

@@ -24,7 +24,7 @@ from millrace.library import Error, Library, spelled
 
 # Rows travel in blocks that only the library reads. `bin` is the task that a block is for, and `place` its order.
 _BLOCKS = pa.schema([*((name, pa.int64()) for name in ("bin", "exchange", "place", "count")), ("rows", pa.binary())])
-_BYTES_FOR_A_TASK = 128 << 20
+_BYTES_FOR_A_TASK = 256 << 20
 
 
 class Cluster:
@@ -55,7 +55,9 @@ class Cluster:
             return run.frame_of(run.stage(0), {"role": "write"}, run.schema)
 
 
-def local_session(executors: int = 2, memory_mib: int = 2048, settings: Mapping[str, str] | None = None) -> SparkSession:
+def local_session(
+    executors: int = 2, memory_mib: int = 2048, settings: Mapping[str, str] | None = None
+) -> SparkSession:
     """A cluster of executor processes on this machine, with one core each, that listens only on loopback."""
     os.environ.update(SPARK_LOCAL_IP="127.0.0.1", SPARK_LOCAL_HOSTNAME="127.0.0.1", PYSPARK_PYTHON=sys.executable)
     os.environ.setdefault("SPARK_HOME", str(Path(pyspark.__file__).parent))
@@ -83,6 +85,7 @@ class _Inlet:
     label: str
     obstacle: str
     may_pass: bool
+    bytes: int
 
 
 @dataclass
@@ -152,6 +155,11 @@ def _reader(schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> pa.RecordBa
     return pa.RecordBatchReader.from_batches(schema, (batch.cast(schema) for batch in batches))
 
 
+def _in_order(blocks: DataFrame) -> pa.Table:
+    """Blocks on the driver."""
+    return blocks.toArrow().cast(_BLOCKS).sort_by("place")
+
+
 class _Run:
     def __init__(self, cluster: Cluster, name: str, arguments: Mapping[str, object], wants_rows: bool) -> None:
         self.cluster = cluster
@@ -173,15 +181,13 @@ class _Run:
         self.schema = None if rows is None else rows.schema
         self.inlets = [_Inlet(**each) for each in plan["inlets"]]
         cores = self.spark.sparkContext.defaultParallelism
-        self.tasks = cluster.tasks or cores * max(1, math.ceil(plan["bytes"] / _BYTES_FOR_A_TASK / cores))
+        waves = math.ceil(sum(inlet.bytes for inlet in self.inlets) / _BYTES_FOR_A_TASK / cores)
+        self.tasks = cluster.tasks or cores * max(waves, 1)
         self.cached: list[DataFrame] = []
 
     @contextlib.contextmanager
     def running(self) -> Iterator["_Run"]:
         try:
-            for inlet in self.inlets:
-                if inlet.obstacle and not inlet.may_pass:
-                    raise Error(inlet.obstacle)
             yield self
         except PythonException as failure:
             cause = re.search(r"^millrace\.library\.Error: (.*)", str(failure), re.MULTILINE)
@@ -200,46 +206,55 @@ class _Run:
             request = {**self.request, "role": "write", "states": [(1, "open")]}
             blocks = self.sent(self.inlets[0])
         # Spark starts only once the driver has opened the target.
-        streams = {"blocks": lambda: blocks.toArrow().cast(_BLOCKS).sort_by("place")}
-        return str(self.cluster.library.ask(request, streams)[0]["report"])
+        return str(self.cluster.library.ask(request, {"blocks": lambda: _in_order(blocks)})[0]["report"])
 
     def stage(self, into: int, stage: _Stage | None = None) -> _Stage:
         stage = stage or _Stage()
-        for inlet in (each for each in self.inlets if each.into == into):
+        for inlet in self.before(into):
             if inlet.kind in ("source", "whole_source"):
                 count = self.tasks if inlet.kind == "source" else 1
                 stage.feeds.append(_Feed([inlet.id], self.markers(count, count), count))
             elif inlet.kind == "table":
                 stage.feeds.append(_Feed([inlet.id], self.tables[inlet.label], table=inlet.label))
+            elif inlet.kind == "shuffle" and inlet.may_pass:
+                self.pass_through(inlet, stage)
             elif inlet.kind in ("shuffle", "gather"):
                 stage.feeds.append(self.shuffled({inlet: self.sent(inlet)}))
             elif inlet.kind != "left":
                 self.add_join(stage, inlet, self.inlets[inlet.id])
         return stage
 
-    def add_join(self, stage: _Stage, right: _Inlet, left: _Inlet) -> None:
-        blocks = self.sent(right)
-        if left.may_pass and right.kind == "right":
-            self.cached.append(blocks.persist())
-        if left.may_pass and (right.kind == "broadcast" or self.bytes_in(blocks) <= self.cluster.broadcast_bytes):
-            stage.broadcasts[right.id] = self.spark.sparkContext.broadcast(
-                blocks.toArrow().cast(_BLOCKS).sort_by("place")
-            )
-            stage.states += [(right.id, "open"), (left.id, "passing")]
-            self.stage(left.id, stage)
-        elif left.obstacle:
-            raise Error(left.obstacle)
-        else:
-            stage.feeds.append(self.shuffled({right: blocks, left: self.sent(left)}))
+    def before(self, exchange: int) -> list[_Inlet]:
+        return [each for each in self.inlets if each.into == exchange]
 
-    @staticmethod
-    def bytes_in(blocks: DataFrame) -> int:
+    def pass_through(self, exchange: _Inlet, stage: _Stage) -> None:
+        stage.states.append((exchange.id, "passing"))
+        self.stage(exchange.id, stage)
+
+    def add_join(self, stage: _Stage, right: _Inlet, left: _Inlet) -> None:
+        most = self.cluster.broadcast_bytes
+        sources = self.before(right.id)
+        if left.may_pass and {each.kind for each in sources} == {"source"} and sum(s.bytes for s in sources) <= most:
+            # Each task reads small files for itself, sooner than the driver could send them.
+            stage.states += [(right.id, "passing"), *((each.id, "whole") for each in sources)]
+            return self.pass_through(left, stage)
+        blocks = self.sent(right)
+        if left.may_pass and (right.kind == "broadcast" or self.bytes_in(blocks) <= most):
+            stage.broadcasts[right.id] = self.spark.sparkContext.broadcast(_in_order(blocks))
+            stage.states.append((right.id, "open"))
+            return self.pass_through(left, stage)
+        return stage.feeds.append(self.shuffled({right: blocks, left: self.sent(left)}))
+
+    def bytes_in(self, blocks: DataFrame) -> int:
+        self.cached.append(blocks.persist())
         return sum(row[0] for row in blocks.select(functions.length("rows")).collect())
 
     def bins_of(self, inlet: _Inlet) -> int:
         return 1 if inlet.kind in ("gather", "broadcast") else self.tasks
 
     def sent(self, exchange: _Inlet) -> DataFrame:
+        if exchange.obstacle:
+            raise Error(exchange.obstacle)
         stage = self.stage(exchange.id)
         stage.states.append((exchange.id, "sending"))
         return self.frame_of(stage, {"role": "send", "bins": self.bins_of(exchange)}, _BLOCKS)

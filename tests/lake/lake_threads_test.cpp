@@ -81,3 +81,39 @@ TEST_CASE("a filter skips the row groups that cannot match") {
   CHECK(report.nodes[0].notes == std::vector<std::string>{"skipped 2 row groups"});
   CHECK(report["filter"].rows_out == 37'856);
 }
+
+TEST_CASE("an upsert or erasure that spills does what one in memory does, also after a lost race") {
+  struct Change {
+    std::string Key;
+    int Value;
+    std::string ChangeType;
+  };
+  const lake homes[] = {lake::temporary(), lake::temporary()};
+  const auto each_writes = [&](write_mode mode, const std::vector<Entry>& rows, int rival) {
+    std::vector<std::string> notes[2];
+    for (const std::size_t tight : {0U, 1U}) {
+      const auto to_object = output(homes[tight].dlo("T"), primary_key("Key"_col), mode, keep_last());
+      const auto after_rival = [&](int value) {
+        if (value == rival) (input(std::vector<Entry>{{"17", -1}, {"rival", -1}}) | to_object).run();
+        return true;
+      };
+      notes[tight] = (input(rows) | filter(call(after_rival, "Value"_col)) | to_object)
+                         .run(threads(3), memory_limit(tight == 0 ? 1 << 30 : 1))["output T"]
+                         .notes;
+    }
+    CHECK(std::erase(notes[1], "spilled to disk") == 1);
+    CHECK(notes[1] == notes[0]);
+    CHECK(sorted_rows_of(input(homes[1].dlo<Entry>("T"))) == sorted_rows_of(input(homes[0].dlo<Entry>("T"))));
+    CHECK(sorted_rows_of(input(homes[1].dlo<Change>("T").changes(0)))
+          == sorted_rows_of(input(homes[0].dlo<Change>("T").changes(0))));
+  };
+  each_writes(write_mode::upsert, entries(40'000, 9'000), -1);
+  each_writes(write_mode::upsert, entries(40'000, 9'000), -1);
+  each_writes(write_mode::upsert, entries(36'000, 15'000), 5);
+  each_writes(write_mode::erase, entries(9'000, 4'000), -1);
+  CHECK(homes[1].dlo("T").describe().rows == 11'001);
+  CHECK_FAILS(
+      (input(entries(9'000, 8'999)) | output(homes[1].dlo("T"), primary_key("Key"_col), write_mode::upsert))
+          .run(memory_limit(1)),
+      "two different rows have the key Key = \"0\"");
+}

@@ -6,7 +6,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 cp -r "$root/tests/packaging/consumer" "$work/consumer"
-cp "$root/examples/large_sales.cpp" "$work/consumer"
+cp -r "$root"/examples/{large_sales.cpp,sales.hpp,spark} "$work/consumer"
 
 consume() {
   local build=$work/$1
@@ -27,6 +27,7 @@ cmake --install "$work/library" --prefix "$work/installed" >/dev/null
 mv "$work/installed" "$work/moved"
 consume found -Dmillrace_ROOT="$work/moved" -DCOMPILED=ON
 runs_tutorial found
+nm -D "$work/found/sales.so" | grep " T millrace_call_1$" >/dev/null
 
 echo "FetchContent, header-only"
 git init -q -b main "$work/repository"

@@ -67,7 +67,8 @@ void add_joins(library& all) {
       .add("left_join", with_shops([](auto right) { return left_join(right, same_shop()); }))
       .add("full_join", with_shops([](auto right) { return full_join(right, same_shop()); }))
       .add("anti_join", with_shops([](auto right) { return anti_join(right, same_shop()); }))
-      .add("lookup", with_shops([](auto right) { return lookup(right, same_shop(), first_match()); }))
+      .add("lookup",
+           with_shops([](auto right) { return lookup(right | limit(270), same_shop(), first_match()); }))
       .add("multi_lookup", with_shops([](auto right) {
              return multi_lookup(right, same_shop())
                     | select("Id"_col, "Towns"_col = array_join("Town"_col, ","));
@@ -101,7 +102,8 @@ void add_others(library& all) {
            })
       .add("hierarchy",
            [](const call_arguments& given) {
-             return input(given.rows<Unit>("units")) | roll_up("Unit"_col, "Parent"_col, "Size"_col = count());
+             return input(given.rows<Unit>("units"))
+                    | roll_up("Unit"_col, "Parent"_col, "Size"_col = count());
            })
       .add("tables", [](const call_arguments& given) {
         return input(given.rows<Sale>("sales")) | join(input(given.rows<Shop>("shops")), same_shop())
@@ -110,28 +112,51 @@ void add_others(library& all) {
 }
 
 void add_jobs(library& all) {
-  all.add("store",
-          [](const call_arguments& given) {
-            const lake home = given;
-            const write_mode mode = given["mode"] == "upsert"  ? write_mode::upsert
-                                    : given["mode"] == "erase" ? write_mode::erase
-                                                               : write_mode::replace;
-            return sales(given) | transform("Id"_col = "Id"_col % param<int>("keys") + param<int>("from"))
-                   | output(home.dlo("Sales"), primary_key("Id"_col), mode, keep_last());
-          },
-          "keys"_param = 1'000'000, "from"_param = 0)
-      .add("stored", [](const lake& home) { return input(home.dlo<Sale>("Sales")); })
-      .add("copy",
+  all.add(
+         "store",
+         [](const call_arguments& given) {
+           const lake home = given;
+           const write_mode mode = given["mode"] == "upsert"  ? write_mode::upsert
+                                   : given["mode"] == "erase" ? write_mode::erase
+                                                              : write_mode::replace;
+           return sales(given) | transform("Id"_col = "Id"_col % param<int>("keys") + param<int>("from"))
+                  | output(home.dlo("Sales"), primary_key("Id"_col), mode, keep_last());
+         },
+         "keys"_param = 1'000'000, "from"_param = 0)
+      .add("by_key",
            [](const call_arguments& given) {
              const lake home = given;
-             const auto is_alive = [](std::int64_t id, std::string_view folder) { return survives(id, folder); };
-             return input(home.dlo<Sale>("Sales")) | distinct()
-                    | filter(call(is_alive, "Id"_col, param<std::string>("signals")))
-                    | output(home.dlo("Copy"), primary_key("Id"_col), write_mode::replace);
-           },
-           "signals"_param = "")
+             const auto totals = sales(given)
+                                 | aggregate(by("Shop"_col, "Tag"_col), "Id"_col = max("Id"_col),
+                                             "Price"_col = min("Price"_col));
+             return totals
+                    | output(home.dlo("Sales"), primary_key("Tag"_col, "Shop"_col), write_mode::replace);
+           })
+      .add("by_part_of_key",
+           [](const call_arguments& given) {
+             const lake home = given;
+             return sales(given)
+                    | aggregate(by("Shop"_col, "Tag"_col), "Id"_col = max("Id"_col),
+                                "Price"_col = min("Price"_col))
+                    | output(home.dlo("Sales"), primary_key("Shop"_col), write_mode::replace,
+                             keep_first_by("Id"_col));
+           })
+      .add("stored", [](const lake& home) { return input(home.dlo<Sale>("Sales")); })
+      .add(
+          "copy",
+          [](const call_arguments& given) {
+            const lake home = given;
+            const auto is_alive = [](std::int64_t id, std::string_view folder) {
+              return survives(id, folder);
+            };
+            return input(home.dlo<Sale>("Sales")) | distinct()
+                   | filter(call(is_alive, "Id"_col, param<std::string>("signals")))
+                   | output(home.dlo("Copy"), primary_key("Id"_col), write_mode::replace);
+          },
+          "signals"_param = "")
       .add("copied", [](const lake& home) { return input(home.dlo<Sale>("Copy")); })
-      .add("to_csv", [](const call_arguments& given) { return sales(given) | output(csv_file(given["csv"])); });
+      .add("to_csv",
+           [](const call_arguments& given) { return sales(given) | output(csv_file(given["csv"])); });
 }
 
 void add_refused(library& all) {

@@ -66,5 +66,7 @@ def test_a_failing_reader_fails_the_run(library, sales, shops):
 def test_the_module_installs(tmp_path):
     source = copytree(Path(millrace.__file__).parents[1], tmp_path / "source")
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
-    subprocess.run([sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / "site", source], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *offline, "--target", tmp_path / "site", source], check=True
+    )
     assert {"py.typed", "spark.py"} <= {each.name for each in (tmp_path / "site/millrace").iterdir()}

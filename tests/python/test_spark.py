@@ -81,6 +81,14 @@ def test_each_write_is_one_commit(cluster, library, data, tmp_path):
     assert len(log_of(tmp_path / "many/Sales__dll")) == 4
 
 
+@pytest.mark.parametrize("name", ["by_key", "by_part_of_key"])
+def test_groups_meet_again_unless_their_key_is_the_objects(cluster, library, data, tmp_path, name):
+    library.run(name, data=data, lake=tmp_path / "one")
+    cluster.run(name, data=data, lake=tmp_path / "many")
+    expected = Counter(listed(library.rows("stored", lake=tmp_path / "one")))
+    assert Counter(listed(library.rows("stored", lake=tmp_path / "many"))) == expected
+
+
 def test_a_file_output_keeps_its_order(cluster, library, data, tmp_path, monkeypatch):
     monkeypatch.chdir(data)
     library.run("to_csv", data=".", csv=tmp_path / "one.csv")
@@ -136,7 +144,7 @@ def test_refusals_name_the_node(shuffling, data, name, message):
 def test_refused_jobs(cluster, data):
     with pytest.raises(millrace.Error, match=r"^branch: it cannot be split"):
         cluster.run("branch", data=data)
-    with pytest.raises(millrace.Error, match='"Notes" is a .*cannot leave its process'):
+    with pytest.raises(millrace.Error, match=r'"Notes" is a .*cannot leave its process'):
         cluster.run("objects")
 
 

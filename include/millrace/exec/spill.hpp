@@ -40,6 +40,8 @@ class row_bins {
 
     void add(std::size_t bin, tagged_row row);
     void flush();
+    /// Also lets go of its memory.
+    void close();
 
    private:
     struct pending {

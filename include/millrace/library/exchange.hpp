@@ -125,13 +125,15 @@ struct exchange_plan : same_schema<In> {
 template <class In>
 struct gate_plan : In {
   const task* work;
-  const inlet* link;
+  inlet* link;
 
   template <column_set Needed, class Next>
   auto attach(node& step, Next& next) const {
-    step.part = work->part();
-    return [scan = In::template attach<Needed>(step, next), &next, link = link] {
-      if (link->state == inlet_state::open) return scan();
+    if (link->state == inlet_state::open) step.part = work->part();
+    auto scan = In::template attach<Needed>(step, next);
+    link->bytes += std::exchange(work->settings().agreement->bytes, 0);
+    return [scan, &next, state = link->state] {
+      if (state == inlet_state::open || state == inlet_state::whole) return scan();
       next.start();
       next.finish();
     };

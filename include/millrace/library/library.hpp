@@ -53,12 +53,14 @@ class library {
     if constexpr (!detail::mistaken<made>) {
       static_assert(detail::is_job<made> || detail::any_pipeline<made>,
                     "millrace: add: the function must give a pipeline or a job");
-      add_entry(std::move(name), detail::any_pipeline<made>, detail::settings_from(options...),
-                [make](const call_arguments& given, const starter& start) {
-                  const auto work = as_job(make(given), given.host_);
-                  return start([&](const detail::run_settings& with) { return work.run(detail::given_settings{with}); },
-                               [&](detail::task& part) { return detail::perform_part(work, part); });
-                });
+      add_entry(
+          std::move(name), detail::any_pipeline<made>, detail::settings_from(options...),
+          [make](const call_arguments& given, const starter& start) {
+            const auto work = as_job(make(given), given.host_);
+            return start(
+                [&](const detail::run_settings& with) { return work.run(detail::given_settings{with}); },
+                [&](detail::task& part) { return detail::perform_part(work, part); });
+          });
     }
     return *this;
   }

@@ -4,6 +4,7 @@
 
 #include <millrace/lake/object_output.hpp>
 #include <millrace/library/exchange.hpp>
+#include <millrace/library/placement.hpp>
 #include <millrace/nodes/append.hpp>
 #include <millrace/nodes/cache.hpp>
 #include <millrace/nodes/hierarchy.hpp>
@@ -39,7 +40,9 @@ struct cut_site {
   void require_splittable() const {
     if (Traits.runs_pipeline) refuse("each task would run scalar(...); use cross_join with that pipeline");
     if (Traits.stateful && work.settings().threads == 0)
-      refuse("each task would have its own copy of its callable's state; if that is right, add it with threads(1)");
+      refuse(
+          "each task would have its own copy of its callable's state; if that is right, add it with "
+          "threads(1)");
   }
 };
 
@@ -53,7 +56,8 @@ auto split(const Plan& plan, const cut_site& at) {
 }
 
 template <class In, class Route = by_columns<>>
-exchange_plan<In, Route> exchanged(const In& input, inlet& link, const cut_site& at, const Route& route = {}) {
+exchange_plan<In, Route> exchanged(const In& input, inlet& link, const cut_site& at,
+                                   const Route& route = {}) {
   return {{}, input, route, &at.work, &link};
 }
 
@@ -140,9 +144,10 @@ struct split_rule<join_plan<Kind, Schema, RightSchema, Pair, Keys, Rules, Left, 
       inlet& left = at.add_unordered(inlet_kind::left);
       // With a broadcast, every task would give the right rows that it found no match for.
       left.may_pass = !keeps_unmatched_right(Kind);
+      const or_passing<by_join_key<decltype(Keys::right)>> right_route{{plan.keys.right}};
       const auto right_rows =
           exchanged(detail::split(plan.right, (picks_by_order ? at.in_order(true) : at).before(right)), right,
-                    at, by_join_key<decltype(Keys::right)>{plan.keys.right});
+                    at, right_route);
       const or_passing<by_join_key<decltype(Keys::left)>> left_route{{plan.keys.left}};
       return plan.with(exchanged(detail::split(plan.left, at.before(left)), left, at, left_route),
                        pipeline_of(right_rows, at.label));
@@ -183,7 +188,8 @@ struct split_rule<limit_plan<In>> {
 template <class Schema, class Keyed, bool Top>
 struct split_rule<order_plan<Schema, Keyed, Top>> {
   template <class As, class New>
-  static order_plan<As, keyed_input<New, typename Keyed::order>, Top> on(const New& input, std::size_t limit) {
+  static order_plan<As, keyed_input<New, typename Keyed::order>, Top> on(const New& input,
+                                                                         std::size_t limit) {
     return {{}, {input}, limit};
   }
 
@@ -208,8 +214,8 @@ struct split_rule<window_plan<Keyed, PartitionKeys, Calls...>> {
     const auto by_partition = []<std::size_t... K>([[maybe_unused]] order all, std::index_sequence<K...>) {
       return by_columns<decltype(detail::at<K>(all.keys).key)::index...>{};
     }({}, std::make_index_sequence<PartitionKeys>{});
-    auto rows = exchanged(detail::split(plan.keyed.input, at.in_order(false).before(link)), link, at,
-                          by_partition);
+    auto rows =
+        exchanged(detail::split(plan.keyed.input, at.in_order(false).before(link)), link, at, by_partition);
     return window_plan<keyed_input<decltype(rows), order>, PartitionKeys, Calls...>{{}, {rows}, plan.calls};
   }
 };
@@ -234,9 +240,16 @@ template <class In, class... Key, class... Options>
 auto split_for(const object_target<key_columns<Key...>, Options...>& target, const In& input,
                const cut_site& at) {
   at.work.output = output_kind::object;
-  inlet& link = at.add(target.mode == write_mode::replace ? inlet_kind::shuffle : inlet_kind::gather);
-  return exchanged(detail::split(input, at.in_order(target.template settings<In>().keep_last).before(link)),
-                   link, at, by_columns<bound_t<In, Key>::index...>{});
+  using by_key = by_columns<bound_t<In, Key>::index...>;
+  const bool is_merge = target.mode != write_mode::replace;
+  inlet& link = at.add(is_merge ? inlet_kind::gather : inlet_kind::shuffle);
+  const auto rows = detail::split(input, at.in_order(target.template settings<In>().keep_last).before(link));
+  if constexpr (meet_already(a_plan<In>, by_key::traits.reads)) {
+    link.may_pass = !is_merge;
+    return exchanged(rows, link, at, or_passing<by_key>{});
+  } else {
+    return exchanged(rows, link, at, by_key{});
+  }
 }
 
 /// The host's own stream.
@@ -264,7 +277,8 @@ run_report perform_part(const job<output_plan<In, Target>>& whole, task& work) {
     return work.perform(run, writer, rows.template attach<Target::template reads<In>>(step, sink));
   };
   if constexpr (std::derived_from<Target, every_column_target>) {
-    auto& sink = work.opens_target() ? target.template open<In>(step) : run.make<writer_sink<In>>(step, nullptr);
+    auto& sink =
+        work.opens_target() ? target.template open<In>(step) : run.make<writer_sink<In>>(step, nullptr);
     return perform(sink, sink.writer.get());
   } else {
     return perform(target.template open<In>(step), nullptr);

@@ -16,7 +16,7 @@ enum class inlet_kind : std::uint8_t {
   table,         // the host's
   shuffle,       // rows with one key meet in one task
   gather,        // all rows do
-  right,         // a join's right side: broadcast if it is small, and else shuffled
+  right,         // a join's right side: if it is small, read by each task or broadcast; else shuffled
   broadcast,     // a cross join's
   left,          // follows its `right`, and is cut only if that is shuffled
 };
@@ -24,6 +24,7 @@ enum class inlet_kind : std::uint8_t {
 enum class inlet_state : std::uint8_t {
   idle,     // another task has its rows
   open,     // its rows come from the source, or from the host
+  whole,    // all of a source's rows do, and not just this task's part
   passing,  // an exchange that is not cut
   sending,  // the exchange that this task fills
 };
@@ -36,6 +37,7 @@ struct inlet {
   inlet_state state = inlet_state::idle;
   std::string obstacle{};  // why it cannot be cut
   bool may_pass = false;
+  std::size_t bytes = 0;                           // of a source's files, while planning
   const function_ref<void()>* upstream = nullptr;  // runs the nodes before an exchange
 };
 
@@ -79,8 +81,8 @@ class task {
   /// Where to append a row. Rows without a key stay with their part.
   block& block_for(std::optional<std::uint64_t> hash) {
     // Mixed again, or a task's hash tables would see only hashes with like bits.
-    const std::size_t bin = hash ? (*hash * 0xd6e8feb86659fd93 >> 32) * bins_.size() >> 32
-                                 : orders_.part.index % bins_.size();
+    const std::size_t bin =
+        hash ? (*hash * 0xd6e8feb86659fd93 >> 32) * bins_.size() >> 32 : orders_.part.index % bins_.size();
     if (bins_[bin].bytes.size() >= block_bytes) send(bin);
     return bins_[bin];
   }

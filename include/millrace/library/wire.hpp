@@ -79,7 +79,8 @@ struct wire_flow<Schema, Sent, std::index_sequence<I...>> {
                                                            std::size_t count, arena& scratch,
                                                            [[maybe_unused]] arena& memory) {
     row* const rows = scratch.array<row>(count);
-    for (std::size_t i = 0; i < count; ++i) rows[i] = row{receive_value<value_at<Schema, I>>(from, memory)...};
+    for (std::size_t i = 0; i < count; ++i)
+      rows[i] = row{receive_value<value_at<Schema, I>>(from, memory)...};
     return {rows, count};
   }
 

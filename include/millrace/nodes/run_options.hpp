@@ -38,10 +38,10 @@ struct run_settings {
   std::shared_ptr<const currency_rates> currency;
   run_monitor* monitor = nullptr;
   source_agreement* agreement = nullptr;  // where several processes share the run
-  bool rehearsing = false;  // outputs are staged, but not committed
-  bool checking = false;    // sources and targets are opened, but no row is read
-  bool explaining = false;  // plans are attached, but nothing is opened or run
-  bool hot = false;         // nothing may allocate once the first batch has passed
+  bool rehearsing = false;                // outputs are staged, but not committed
+  bool checking = false;                  // sources and targets are opened, but no row is read
+  bool explaining = false;                // plans are attached, but nothing is opened or run
+  bool hot = false;                       // nothing may allocate once the first batch has passed
 };
 
 struct thread_limit {
@@ -76,7 +76,7 @@ detail::thread_limit threads(Count count) {
   return {static_cast<std::size_t>(count)};
 }
 
-/// Joins, aggregates, sorts and windows set rows aside on disk to stay within this many bytes between them.
+/// Joins, aggregates, sorts, windows and upserts set rows aside on disk to stay within this many bytes.
 template <detail::integer Count>
 detail::memory_cap memory_limit(Count bytes) {
   if (bytes < 1) detail::fail({"memory_limit: it must be at least one byte"});

@@ -28,7 +28,7 @@ struct found_column {
 /// Which files and versions the processes that share a run read. The one that plans it finds them out.
 struct source_agreement {
   std::vector<std::pair<std::string, std::vector<std::string>>> facts;
-  std::size_t bytes = 0;  // of those files
+  std::size_t bytes = 0;  // of the files that sources have been checked for
 
   std::vector<std::string> on(std::string_view subject, function_ref<std::vector<std::string>()> find_out);
 };

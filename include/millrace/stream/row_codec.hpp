@@ -152,3 +152,7 @@ void for_each_batch_of(std::span<const std::string_view> rows, row_codec codec, 
                        function_ref<void(const batch&)> visit);
 
 }  // namespace millrace::detail
+
+#ifndef MILLRACE_COMPILED
+#include <millrace/stream/impl/row_codec.ipp>
+#endif

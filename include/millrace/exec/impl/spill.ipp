@@ -109,6 +109,11 @@ MILLRACE_DEFINE void row_bins::writer::flush(std::size_t bin) {
   bins_.bins_[bin].push_back(written);
 }
 
+MILLRACE_DEFINE void row_bins::writer::close() {
+  flush();
+  pending_.clear();
+}
+
 MILLRACE_DEFINE void row_bins::writer::flush() {
   for (std::size_t bin = 0; bin < pending_.size(); ++bin) flush(bin);
 }

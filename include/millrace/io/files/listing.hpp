@@ -59,9 +59,12 @@ inline std::vector<fs::path> files_in_run(const node& step, const fs::path& patt
   if (agreement == nullptr) return files_named_by(pattern);
   const std::vector<std::string> names = agreement->on("files " + pattern.native(), [&] {
     const std::vector<fs::path> found = files_named_by(pattern);
-    for (const fs::path& each : found) agreement->bytes += fs::is_regular_file(each) ? fs::file_size(each) : 0;
     return std::vector<std::string>(found.begin(), found.end());
   });
+  if (step.run().settings().checking) {
+    for (const std::string& each : names)
+      agreement->bytes += fs::is_regular_file(each) ? fs::file_size(each) : 0;
+  }
   return {names.begin(), names.end()};
 }
 

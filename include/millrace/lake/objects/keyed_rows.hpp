@@ -32,8 +32,23 @@ class keyed_rows {
     auto* has_lost = memory.array<bool>(rows.size);
     hash_rows(rows, columns_, layout_.key(), hashes);
     std::fill_n(has_lost, rows.size, false);
+    shares_[thread].rows += rows.size;
     shares_[thread].pieces.push_back(
         {{rows.size, {views, columns_.size()}}, hashes, has_lost, sequence, purpose});
+  }
+
+  /// What a thread's rows take, and will once they are settled.
+  std::size_t footprint_of(std::size_t thread) const {
+    return shares_[thread].memory.footprint() + shares_[thread].rows * 16;
+  }
+
+  /// Calls `visit(row, hash, sequence)` with each of a thread's rows, and forgets them.
+  void drain(std::size_t thread, function_ref<void(const row_ref&, std::uint64_t, std::size_t)> visit) {
+    for (const piece& each : shares_[thread].pieces) {
+      for (std::size_t i = 0; i < each.rows.size; ++i) visit({&each.rows, i}, each.hashes[i], each.sequence);
+    }
+    std::destroy_at(&shares_[thread]);
+    std::construct_at(&shares_[thread]);
   }
 
   /// Picks each key's winner, and returns how many rows lost. Different rows that tie are an error, unless
@@ -153,6 +168,7 @@ class keyed_rows {
   struct share {
     arena memory;
     std::vector<piece> pieces;
+    std::size_t rows = 0;
   };
 
   static row_id id_of(std::size_t piece, std::size_t row) {

@@ -25,12 +25,12 @@ struct opened_object {
     const std::string key = fmt::format("{} {} {}", folder, version.number.value_or(-2), time);
     source_agreement* const agreement = run.settings().agreement;
     if (agreement == nullptr) return run.once<opened_object>(key, address, version);
-    const std::int64_t number = agreed_version(*agreement, key, [&] {
-      const opened_object found(address, version);
-      for (const auto& [path, file] : found.table.files()) agreement->bytes += file.at("size").get<std::size_t>();
-      return found.table.version();
-    });
-    return run.once<opened_object>(key, address, version_choice{number});
+    const std::int64_t number =
+        agreed_version(*agreement, key, [&] { return opened_object(address, version).table.version(); });
+    const auto& agreed = run.once<opened_object>(key, address, version_choice{number});
+    for (const auto& [path, file] : agreed.table.files())
+      agreement->bytes += file.at("size").get<std::size_t>();
+    return agreed;
   }
 
   object_address address;

@@ -3,8 +3,8 @@
 // An object as a target: one run, one commit.
 
 #include <millrace/lake/delta/maintenance.hpp>
-#include <millrace/lake/objects/merge.hpp>
 #include <millrace/lake/objects/replacement.hpp>
+#include <millrace/lake/objects/spilled_merge.hpp>
 
 #include <mutex>
 
@@ -74,16 +74,14 @@ class writer final : public batch_writer {
     const batch stored = mapping_.apply(rows, here.scratch);
     presence_.enter();
     if (replacement_) return replacement_->write(stored, here);
-    rows_->add(stored, here.thread, here.sequence,
-               settings_.mode == write_mode::erase ? intent::erase : intent::upsert);
+    rows_->add(stored, here.thread, here.sequence, purpose());
+    if (held_[here].is_too_much(rows_->footprint_of(here.thread), step_.run().budget())) spill(here.thread);
   }
 
   void stage() override {
     presence_.enter();
-    dropped_ += replacement_ ? replacement_->finish(threads(), settings_.keep_last)
-                             : rows_->settle(settings_.keep_last);
+    dropped_ += replacement_ ? replacement_->finish(threads(), settings_.keep_last) : prepare_merge();
     if (dropped_ > 0) step_.note(fmt::format("dropped {} with a repeated key", dropped_));
-    if (rows_) merge_.emplace(mapping_, *rows_).prepare(table_, threads());
   }
 
   std::string hand_over() override {
@@ -113,6 +111,29 @@ class writer final : public batch_writer {
  private:
   std::string_view currency() const { return currency_of(step_.run().settings()); }
   scheduler& threads() const { return step_.run().threads(); }
+
+  intent purpose() const { return settings_.mode == write_mode::erase ? intent::erase : intent::upsert; }
+
+  void spill(std::size_t thread) {
+    spilled_.get(step_.run(), mapping_, purpose(), settings_.keep_last).take(*rows_, thread);
+    held_[thread].release(step_.run().budget());
+  }
+
+  /// Returns how many rows lost to another with their key.
+  std::size_t prepare_merge() {
+    spilled_merge* const spilled = spilled_.if_made();
+    if (spilled == nullptr) {
+      const std::size_t dropped = rows_->settle(settings_.keep_last);
+      merge_ = &merge_in_memory_.emplace(mapping_, *rows_);
+      merge_->prepare(table_, threads());
+      return dropped;
+    }
+    step_.note_spill();
+    threads().scan(held_.size(), [&](lane& here) { spill(here.morsel); });
+    merge_ = spilled;
+    merge_->prepare(table_, threads());
+    return spilled->dropped();
+  }
 
   delta::snapshot starting_point(const object_address& address) const {
     const auto newest = [&] {
@@ -165,7 +186,10 @@ class writer final : public batch_writer {
   field_mapping mapping_;
   std::optional<replacement> replacement_;
   std::optional<keyed_rows> rows_;
-  std::optional<merge> merge_;
+  per_thread<holding> held_{step_.run().thread_count()};
+  std::optional<merge> merge_in_memory_;
+  made_on_demand<spilled_merge> spilled_;
+  merge_plan* merge_ = nullptr;
   std::size_t dropped_ = 0;
   std::vector<json> handed_over_;
   std::vector<std::string> handed_notes_;

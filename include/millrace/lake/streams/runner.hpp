@@ -157,14 +157,14 @@ class runner {
     checked_version_ = base;
     if (is_fresh) entry_.pin(table_.table(), base);
 
-    objects::merge merge(changes.mapping(), changes.rows());
+    objects::merge merge(changes.mapping(), changes.rows(), clears);
     scheduler threads(request_.settings.run.threads > 0 ? request_.settings.run.threads : available_cores());
     delta::commit_until_won(table_, [&] {
       if (table_.version() != base) catch_up_with_target();
       const objects::field_mapping current(table_, request_.target.name, columns, writing,
                                            currency_of(request_.settings.run));
       current.require_same_layout(changes.mapping());
-      merge.prepare(table_, threads, clears);
+      merge.prepare(table_, threads);
       delta::commit next("STREAMING UPDATE", {{"queryId", request_.name}});
       for (json& action : current.defined().actions_for(table_, request_.target.name))
         next.add(std::move(action));

@@ -18,13 +18,8 @@ class target_changes {
   target_changes(const delta::snapshot& table, const transform_request& request, column_span columns,
                  const write_settings& writing)
       : mapping_(table, request.target.name, columns, writing, currency_of(request.settings.run)),
-        rows_(mapping_, 1) {
-    for (const std::size_t field : mapping_.key()) {
-      const data_type& type = mapping_.stored()[field].type;
-      key_codec_.push_back(
-          visit_cell_type(type, [&]<class Cell>(Cell) { return cell_codec::of<maybe<Cell>>(type); }));
-    }
-  }
+        rows_(mapping_, 1),
+        key_codec_(objects::codec_for(mapping_.stored(), mapping_.key())) {}
 
   const objects::field_mapping& mapping() const { return mapping_; }
   const objects::keyed_rows& rows() const { return rows_; }

@@ -22,6 +22,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(inlet_kind, {{inlet_kind::source, "source"},
                                           {inlet_kind::left, "left"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(inlet_state, {{inlet_state::idle, "idle"},
                                            {inlet_state::open, "open"},
+                                           {inlet_state::whole, "whole"},
                                            {inlet_state::passing, "passing"},
                                            {inlet_state::sending, "sending"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(output_kind, {{output_kind::rows, "rows"},
@@ -40,9 +41,10 @@ inline nlohmann::json describe_plan(const task& planned, const source_agreement&
                       {"kind", each.kind},
                       {"label", each.label},
                       {"obstacle", each.obstacle},
-                      {"may_pass", each.may_pass}});
+                      {"may_pass", each.may_pass},
+                      {"bytes", each.bytes}});
   }
-  return {{"inlets", inlets}, {"output", planned.output}, {"facts", agreement.facts}, {"bytes", agreement.bytes}};
+  return {{"inlets", inlets}, {"output", planned.output}, {"facts", agreement.facts}};
 }
 
 /// No task sees every node's rows, so only the output has anything to say.
@@ -55,7 +57,8 @@ inline std::string output_notes(const run_report& report) {
 
 MILLRACE_DEFINE std::string call_arguments::operator[](const std::string& name) const {
   if (!values_.contains(name))
-    detail::fail({"the argument ", name, tables_.contains(name) ? " is to be a value, not a table" : " is missing"});
+    detail::fail(
+        {"the argument ", name, tables_.contains(name) ? " is to be a value, not a table" : " is missing"});
   asked_.insert(name);
   return values_.at(name);
 }
@@ -82,7 +85,8 @@ MILLRACE_DEFINE void call_arguments::complete(detail::run_settings& settings) co
   std::ranges::for_each(tables_, require_asked);
 }
 
-MILLRACE_DEFINE void library::add_entry(std::string name, bool gives_rows, detail::run_settings settings, maker make) {
+MILLRACE_DEFINE void library::add_entry(std::string name, bool gives_rows, detail::run_settings settings,
+                                        maker make) {
   if (entries_.contains(name)) detail::fail({"two pipelines are called ", name});
   entries_.emplace(std::move(name), entry{gives_rows, std::move(settings), std::move(make)});
 }
@@ -115,7 +119,10 @@ MILLRACE_DEFINE std::string library::answer(std::string_view request, const deta
     if (!settings.now) settings.now = datetime(datetime::duration(asked.at("now").get<std::int64_t>()));
     if (settings.memory == 0) settings.memory = default_memory_limit() / available_cores();
     task work(caller,
-              {asked["role"], asked.at("states"), {asked.at("index"), asked.at("count")}, asked.at("bins"),
+              {asked["role"],
+               asked.at("states"),
+               {asked.at("index"), asked.at("count")},
+               asked.at("bins"),
                asked.at("first_place")},
               settings);
     run_report report = part(work);

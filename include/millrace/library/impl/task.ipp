@@ -80,7 +80,8 @@ class task::block_writer {
   void give_to(ArrowArrayStream* result) {
     flush();
     check(arrow::ExportRecordBatchReader(
-              checked(arrow::RecordBatchReader::Make(std::move(batches_), block_schema()), blocks_name), result),
+              checked(arrow::RecordBatchReader::Make(std::move(batches_), block_schema()), blocks_name),
+              result),
           blocks_name);
   }
 
