@@ -3,4 +3,5 @@
 #include <millrace/exec/impl/external_sort.ipp>
 #include <millrace/exec/impl/join_spill.ipp>
 #include <millrace/exec/impl/memory_budget.ipp>
+#include <millrace/exec/impl/sorted_pages.ipp>
 #include <millrace/exec/impl/spill.ipp>

@@ -43,6 +43,28 @@ TEST_CASE("division by zero gives null") {
   CHECK(rows_of(numbers() | filter("I"_col == 0) | select("A"_col = ("I"_col + INT32_MIN) % -1)) == "0");
 }
 
+TEST_CASE("a remainder is exact around every multiple, at any size") {
+  struct Pair {
+    std::int64_t X;
+    std::int64_t Y;
+  };
+  struct Rest {
+    opt<std::int64_t> Value;
+    bool operator==(const Rest&) const = default;
+  };
+  std::mt19937_64 random(3);
+  std::vector<Pair> pairs;
+  std::vector<Rest> expected;
+  for (int i = 0; i < 30'000; ++i) {
+    const auto draw = [&] { return static_cast<std::int64_t>(random() >> (2 + random() % 62)); };
+    const std::int64_t y = (draw() + 1) * (i % 11 == 0 ? -1 : 1);
+    const std::int64_t x = draw() / y * y + i % 3 - 1;
+    pairs.push_back({x, y});
+    expected.push_back({x % y});
+  }
+  CHECK((collect<Rest>(input(pairs) | select("Value"_col = "X"_col % "Y"_col)) == expected));
+}
+
 TEST_CASE("integer overflow is an error that names its node") {
   CHECK_FAILS(rows_of(numbers() | named("Scale", select("A"_col = "I"_col * INT32_MAX))),
               "Scale: overflow in *");

@@ -86,6 +86,17 @@ TEST_CASE("sorts and windows spill, and ties keep their input order") {
                 true);
 }
 
+TEST_CASE("a window's partition may be larger than the limit") {
+  const auto windowed = [](const auto& partition) {
+    return input(facts())
+           | window(partition, order_by("Amount"_col > 3, "Id"_col % 5), "Rank"_col = dense_rank(),
+                    "Later"_col = lead("Key"_col, 1500), "Most"_col = whole_partition(max("Number"_col)),
+                    "Sum"_col = sum("Id"_col));
+  };
+  check_spilled(windowed(partition_by(least("Id"_col % 997, 600))), true);
+  check_spilled(windowed(partition_by()), true);
+}
+
 TEST_CASE("joins spill, and keep their left side's order") {
   const auto left = input(facts());
   const auto right = input(dimensions());

@@ -4,6 +4,7 @@
 #include <millrace/io/parquet.hpp>
 #include <millrace/library/library.hpp>
 #include <millrace/millrace.hpp>
+#include <millrace/sql/sql.hpp>
 
 #include <unistd.h>
 
@@ -99,6 +100,17 @@ void add_others(library& all) {
            [](const call_arguments& given) {
              const auto none = sales(given) | filter("Id"_col < 0) | aggregate("Id"_col = count());
              return sales(given) | select("Id"_col) | append(none) | limit(1'000'000);
+           })
+      .add("mixed",
+           [](const call_arguments& given) {
+             const auto towns = shops(given) | aggregate(by("Code"_col), "Town"_col = min("Town"_col));
+             const auto renamed = cache(towns | select("Code"_col, "New"_col = "Town"_col));
+             const auto rows = sales(given) | lookup(make_index(towns, by("Code"_col)), same_shop())
+                               | drop("Code"_col)
+                               | update(renamed, on("Shop"_col + 1 == "Code"_col), "Town"_col = "New"_col)
+                               | explode("Word"_col = sequence(1, length("Town"_col)));
+             return sql<"SELECT Word, count(*) AS N, sum(Price) AS Total FROM r GROUP BY Word">("r"_table =
+                                                                                                    rows);
            })
       .add("hierarchy",
            [](const call_arguments& given) {

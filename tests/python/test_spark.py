@@ -54,7 +54,9 @@ def test_rows_and_their_order(cluster, library, data, name):
     assert listed(cluster.rows(name, data=data)) == expected
 
 
-@pytest.mark.parametrize("name", ["aggregate", "distinct", "window", "full_join", "join_table", *BROADCAST_JOINS])
+@pytest.mark.parametrize(
+    "name", ["aggregate", "distinct", "window", "full_join", "join_table", "mixed", *BROADCAST_JOINS]
+)
 def test_shuffled_rows(shuffling, library, data, name):
     expected = Counter(listed(library.rows(name, data=data)))
     assert expected

@@ -155,6 +155,7 @@ template <class Key>
   }
   auto* hashes = scratch.array<std::uint64_t>(count);
   for (std::size_t i = 0; i < count; ++i) {
+    prefetch_later_text(keys[i]);
     hashes[i] = hash_key(keys[i]);
     sought_ += (hashes[i] & unsought_) == 0;
   }
@@ -167,8 +168,9 @@ template <class Key>
 template <class Key>
 void group_table<Key>::clear() {
   const std::size_t group_size = group_size_;
+  const bool may_skip = may_skip_;
   std::destroy_at(this);
-  std::construct_at(this, group_size);
+  std::construct_at(this, group_size)->may_skip_ = may_skip;
 }
 
 template <class Key>

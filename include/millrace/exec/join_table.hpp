@@ -226,29 +226,23 @@ template <class Key>
   constexpr std::size_t ahead = 40;
   const auto [keys, pending, count, found] = sought;
   const hash_directory& directory = index.directory();
-  std::size_t candidates = 0;
+  // No store's address waits for a load here, which would hold up every load after it.
   for (std::size_t i = 0; i < count + ahead; ++i) {
     if (i < count) directory.prefetch(hashes[i] = hash_key(keys[pending[i]]));
     if (i < ahead) continue;
-    const row_id id = directory.candidate(hashes[i - ahead]);
+    const row_id id = found[i - ahead] = directory.candidate(hashes[i - ahead]);
     prefetch(&key_of(id == no_row ? 0 : id), rows.row_size());
-    pending[candidates] = pending[i - ahead];
-    found[candidates] = id;
-    candidates += id != no_row;
   }
-  std::size_t matches = 0;
+  const std::size_t candidates = keep_found(sought);
+  bool are_all_right = true;
   for (std::size_t i = 0; i < candidates; ++i) {
     if (has_text<Key> && i + ahead < candidates) key_of(found[i + ahead]).prefetch();
-    const std::uint32_t which = pending[i];
-    row_id id = found[i];
-    if (!key_of(id).equals(keys[which])) [[unlikely]] {
-      id = find(keys[which]);
-      if (id == no_row) continue;
+    if (!key_of(found[i]).equals(keys[pending[i]])) [[unlikely]] {
+      found[i] = find(keys[pending[i]]);
+      are_all_right = false;
     }
-    pending[matches] = which;
-    found[matches++] = id;
   }
-  return matches;
+  return are_all_right ? candidates : keep_found<Key>({keys, pending, candidates, found});
 }
 
 template <class Key>

@@ -93,6 +93,17 @@ void prefetch_text(const tuple<T...>& key) {
   });
 }
 
+/// A column's pooled text that does not repeat lies in row order, so this asks for that of the next batches.
+template <class... T>
+void prefetch_later_text(const tuple<T...>& key) {
+  for_each_index<sizeof...(T)>([&](auto i) {
+    if constexpr (std::same_as<type_at<i, plain_t<T>...>, pooled_text>) {
+      const auto address = reinterpret_cast<std::uintptr_t>(plain(at<i>(key)).view().data());
+      __builtin_prefetch(std::bit_cast<const void*>(address + 16 * batch_rows), 0, 2);
+    }
+  });
+}
+
 /// A value for a message: text in quotes, anything else bare.
 template <class T>
 std::string display_quoted(const T& value) {

@@ -10,7 +10,9 @@ inline constexpr std::size_t morsel_rows = 16 * batch_rows;
 
 std::size_t available_cores();
 
-/// Runs scans for one run. Threads start only when a scan proves long enough, and end with it.
+class crew;
+
+/// Runs scans for one run. Threads start only when a scan proves long enough, and end with the run.
 /// If several morsels throw, the earliest one's exception wins, as it would on one thread.
 class scheduler {
  public:
@@ -41,6 +43,7 @@ class scheduler {
   void scan(claim_step claim, work_step work, std::size_t threads, std::size_t morsels_alone);
 
   per_thread<lane> lanes_;
+  std::unique_ptr<crew> crew_;
   std::size_t morsels_done_ = 0;
   std::size_t threads_used_ = 1;
 };

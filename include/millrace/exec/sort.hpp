@@ -32,10 +32,13 @@ class sort_keys {
   ~sort_keys() = default;
 };
 
+class sorted_pages;
+
 struct sorted_rows {
   plain_vector<sort_entry> entries;
   /// For each place, the first key in which its row differs from the one before; the key count if none.
   plain_vector<std::uint8_t> splits;
+  const sorted_pages* on_disk = nullptr;  // in place of entries
 };
 
 sorted_rows sort_rows(const row_store& rows, const sort_keys& keys, scheduler& threads);

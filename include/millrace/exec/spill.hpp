@@ -74,14 +74,14 @@ class row_bins {
 
   /// Writes rows that lie side by side, outside any bin.
   piece write(const void* rows, std::size_t count);
+  /// The same in two steps.
+  void encode(tagged_row row, plain_vector<char>& bytes) const;
+  piece write_encoded(std::span<const char> bytes, std::size_t rows);
 
   /// The rows, and all that they point to, are in `memory`.
   std::span<const tagged_row> read(const piece& which, arena& memory) const;
 
  private:
-  void encode(tagged_row row, plain_vector<char>& bytes) const;
-  piece write(std::span<const char> bytes, std::size_t rows);
-
   row_format format_;
   std::string folder_;
   int descriptor_;

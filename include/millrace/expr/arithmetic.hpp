@@ -94,6 +94,14 @@ struct remainder_of {
   static maybe<R> apply(A a, B b) {
     const R x = convert<R>(a);
     const R y = convert<R>(b);
+    if constexpr (std::signed_integral<R>) {
+      // For a constant, the compiler moves this division out of the loop. The quotient is off by at most one.
+      const double reciprocal = 1 / static_cast<double>(y | R{y == 0});
+      if (both(y > 0, static_cast<std::uint64_t>(x) < std::uint64_t{1} << 50)) [[likely]] {
+        const std::int64_t rest = x - static_cast<std::int64_t>(static_cast<double>(x) * reciprocal) * y;
+        return {static_cast<R>(rest < 0 ? rest + y : rest >= y ? rest - y : rest), true};
+      }
+    }
     if (y == 0) return {};
     if constexpr (std::floating_point<R>) {
       return {static_cast<R>(__builtin_fmod(static_cast<double>(x), static_cast<double>(y))), true};

@@ -84,4 +84,16 @@ auto bind_condition(const Expression& condition) {
   }
 }
 
+/// Calls `visit` for each of the parts that && joins.
+template <class Condition, class Visit>
+void for_each_conjunct(const Condition& condition, const Visit& visit) {
+  visit(condition);
+}
+
+template <class A, class B, class Visit>
+void for_each_conjunct(const bound_application<connective<false>, A, B>& both, const Visit& visit) {
+  for_each_conjunct(at<0>(both.operands), visit);
+  for_each_conjunct(at<1>(both.operands), visit);
+}
+
 }  // namespace millrace::detail

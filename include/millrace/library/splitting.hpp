@@ -51,7 +51,7 @@ template <class Plan>
 struct split_rule;
 
 template <class Plan>
-auto split(const Plan& plan, const cut_site& at) {
+auto split_plan(const Plan& plan, const cut_site& at) {
   return split_rule<Plan>::split(plan, at);
 }
 
@@ -65,14 +65,14 @@ exchange_plan<In, Route> exchanged(const In& input, inlet& link, const cut_site&
 template <class In>
 auto gathered(const In& input, const cut_site& at) {
   inlet& link = at.add(inlet_kind::gather);
-  return exchanged(detail::split(input, at.before(link)), link, at);
+  return exchanged(split_plan(input, at.before(link)), link, at);
 }
 
 template <class Plan>
 struct split_rule<pipeline<Plan>> {
   static auto split(const pipeline<Plan>& rows, cut_site at) {
     at.label = rows.handle.label();
-    return pipeline_of(detail::split(rows.plan(), at), at.label);
+    return pipeline_of(split_plan(rows.plan(), at), at.label);
   }
 };
 
@@ -82,7 +82,7 @@ struct split_rule<Plan> {
   static auto split(const Plan& plan, const cut_site& at) {
     using rule = row_local_node<Plan>;
     at.require_splittable<rule::traits>();
-    return rule::on(plan, detail::split(rule::input(plan), at));
+    return rule::on(plan, split_plan(rule::input(plan), at));
   }
 };
 
@@ -92,14 +92,14 @@ struct split_rule<all_rows_plan<Plan>> : split_rule<Plan> {};
 
 template <class In>
 struct split_rule<top_plan<In>> {
-  static auto split(const top_plan<In>& plan, const cut_site& at) { return detail::split(plan.input, at); }
+  static auto split(const top_plan<In>& plan, const cut_site& at) { return split_plan(plan.input, at); }
 };
 
 /// Its rows are computed for each use.
 template <class Rows>
 struct split_rule<cache_plan<Rows>> {
   static auto split(const cache_plan<Rows>& plan, const cut_site& at) {
-    return detail::split(plan.source.rows, at);
+    return split_plan(plan.source.rows, at);
   }
 };
 
@@ -121,8 +121,8 @@ struct split_rule<input_plan<R, Source>> {
 template <class First, class Second>
 struct split_rule<append_plan<First, Second>> {
   static auto split(const append_plan<First, Second>& plan, const cut_site& at) {
-    auto first = detail::split(plan.first, at);
-    auto second = detail::split(plan.second, at);
+    auto first = split_plan(plan.first, at);
+    auto second = split_plan(plan.second, at);
     return append_plan<decltype(first), decltype(second)>{first, second};
   }
 };
@@ -146,10 +146,10 @@ struct split_rule<join_plan<Kind, Schema, RightSchema, Pair, Keys, Rules, Left, 
       left.may_pass = !keeps_unmatched_right(Kind);
       const or_passing<by_join_key<decltype(Keys::right)>> right_route{{plan.keys.right}};
       const auto right_rows =
-          exchanged(detail::split(plan.right, (picks_by_order ? at.in_order(true) : at).before(right)), right,
+          exchanged(split_plan(plan.right, (picks_by_order ? at.in_order(true) : at).before(right)), right,
                     at, right_route);
       const or_passing<by_join_key<decltype(Keys::left)>> left_route{{plan.keys.left}};
-      return plan.with(exchanged(detail::split(plan.left, at.before(left)), left, at, left_route),
+      return plan.with(exchanged(split_plan(plan.left, at.before(left)), left, at, left_route),
                        pipeline_of(right_rows, at.label));
     }
   }
@@ -162,7 +162,7 @@ struct split_rule<group_plan<In, tuple<Keys...>, tuple<Calls...>>> {
   static auto split(const groups& plan, const cut_site& at) {
     at.require_splittable<groups::key_traits | traits_of<Calls...>>();
     inlet& link = at.add(sizeof...(Keys) == 0 ? inlet_kind::gather : inlet_kind::shuffle);
-    const auto partial = partial_groups(plan, detail::split(plan.input, at.in_order(false).before(link)));
+    const auto partial = partial_groups(plan, split_plan(plan.input, at.in_order(false).before(link)));
     const auto by_keys = []<std::size_t... K>(std::index_sequence<K...>) {
       return by_columns<K...>{};
     }(std::index_sequence_for<Keys...>{});
@@ -180,7 +180,7 @@ struct split_rule<limit_plan<In>> {
 
   static auto split(const limit_plan<In>& plan, const cut_site& at) {
     inlet& link = at.add(inlet_kind::gather);
-    const auto firsts = on(detail::split(plan.input, at.in_order(true).before(link)), plan.count);
+    const auto firsts = on(split_plan(plan.input, at.in_order(true).before(link)), plan.count);
     return on(exchanged(firsts, link, at), plan.count);
   }
 };
@@ -195,7 +195,7 @@ struct split_rule<order_plan<Schema, Keyed, Top>> {
 
   static auto split(const order_plan<Schema, Keyed, Top>& plan, const cut_site& at) {
     inlet& link = at.add(inlet_kind::gather);
-    auto rows = detail::split(plan.keyed.input, at.in_order(false).before(link));
+    auto rows = split_plan(plan.keyed.input, at.in_order(false).before(link));
     if constexpr (Top) {
       return on<Schema>(exchanged(on<decltype(rows)>(rows, plan.limit), link, at), plan.limit);
     } else {
@@ -215,7 +215,7 @@ struct split_rule<window_plan<Keyed, PartitionKeys, Calls...>> {
       return by_columns<decltype(detail::at<K>(all.keys).key)::index...>{};
     }({}, std::make_index_sequence<PartitionKeys>{});
     auto rows =
-        exchanged(detail::split(plan.keyed.input, at.in_order(false).before(link)), link, at, by_partition);
+        exchanged(split_plan(plan.keyed.input, at.in_order(false).before(link)), link, at, by_partition);
     return window_plan<keyed_input<decltype(rows), order>, PartitionKeys, Calls...>{{}, {rows}, plan.calls};
   }
 };
@@ -243,7 +243,7 @@ auto split_for(const object_target<key_columns<Key...>, Options...>& target, con
   using by_key = by_columns<bound_t<In, Key>::index...>;
   const bool is_merge = target.mode != write_mode::replace;
   inlet& link = at.add(is_merge ? inlet_kind::gather : inlet_kind::shuffle);
-  const auto rows = detail::split(input, at.in_order(target.template settings<In>().keep_last).before(link));
+  const auto rows = split_plan(input, at.in_order(target.template settings<In>().keep_last).before(link));
   if constexpr (meet_already(a_plan<In>, by_key::traits.reads)) {
     link.may_pass = !is_merge;
     return exchanged(rows, link, at, or_passing<by_key>{});
@@ -258,7 +258,7 @@ struct host_target : file_target {};
 template <class In>
 auto split_for(const host_target& /*target*/, const In& input, const cut_site& at) {
   at.work.output = output_kind::rows;
-  return detail::split(input, at);
+  return split_plan(input, at);
 }
 
 template <class Plan>

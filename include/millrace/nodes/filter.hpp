@@ -7,18 +7,6 @@
 namespace millrace {
 namespace detail {
 
-/// Calls `visit` for each of the parts that && joins.
-template <class Condition, class Visit>
-void for_each_conjunct(const Condition& condition, const Visit& visit) {
-  visit(condition);
-}
-
-template <class A, class B, class Visit>
-void for_each_conjunct(const bound_application<connective<false>, A, B>& both, const Visit& visit) {
-  for_each_conjunct(at<0>(both.operands), visit);
-  for_each_conjunct(at<1>(both.operands), visit);
-}
-
 /// Comparing text branches on its length, so it waits until the other parts of a condition have had their
 /// say.
 template <class Condition>

@@ -17,23 +17,14 @@ auto index_problem() {
   }
 }
 
-/// An index outlasts its run, so it borrows no text.
-template <class Schema>
-struct copied_schema : same_schema<Schema> {
-  static constexpr auto columns = [] {
-    auto all = Schema::columns;
-    for (column& each : all) each.pooled = false;
-    return all;
-  }();
-};
-
 template <class Rows, class... Bound>
 auto index_of(const Rows& rows, const run_settings& settings) {
   using key = join_key<key_part<
       std::conditional_t<textual<plain_t<typename Bound::type>>, text, plain_t<typename Bound::type>>, Bound,
       false>...>;
   constexpr column_set all = column_set::first(width<Rows>);
-  using sink = build_sink<key, packed_columns<copied_schema<Rows>, all>>;
+  // An index outlasts its run, so it borrows no text.
+  using sink = build_sink<key, packed_columns<pooled_schema<Rows, false>, all>>;
 
   run_state run(settings, Rows::stateful);
   const auto table = std::make_shared<join_table<typename key::type>>(run.thread_count(), width<Rows>,

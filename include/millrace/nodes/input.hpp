@@ -71,11 +71,8 @@ template <class R, class Source>
 struct input_plan : record_schema<R> {
   static constexpr bool stateful = false;
   static constexpr std::string_view role = "starts";
-  static constexpr auto columns = [] {
-    auto all = record_schema<R>::columns;
-    for (column& each : all) each.pooled = requires { typename Source::pools_text; };
-    return all;
-  }();
+  static constexpr bool is_pooled = requires { typename Source::pools_text; };
+  static constexpr auto columns = pooled_schema<record_schema<R>, is_pooled>::columns;
 
   Source source;
 

@@ -140,12 +140,7 @@ auto attach_build_side(const pipeline<Plan>& right, const Key& key, const build_
 
 /// What make_index gives: a right side that is built already, with all of its columns.
 template <class Schema, class Key>
-struct built_index : same_schema<Schema> {
-  static constexpr auto columns = [] {
-    auto all = Schema::columns;
-    for (column& each : all) each.pooled = true;
-    return all;
-  }();
+struct built_index : pooled_schema<Schema, true> {
   static constexpr bool stateful = false;
   using key = Key;
 

@@ -25,6 +25,16 @@ struct same_schema {
   static constexpr const auto& columns = In::columns;
 };
 
+/// A schema whose text is all pooled, or none of it.
+template <class In, bool Pooled>
+struct pooled_schema : same_schema<In> {
+  static constexpr auto columns = [] {
+    auto all = In::columns;
+    for (column& each : all) each.pooled = Pooled;
+    return all;
+  }();
+};
+
 /// What a plan does to the loop, for explain.
 template <class Plan>
 constexpr std::string_view role_of() {

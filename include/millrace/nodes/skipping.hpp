@@ -48,17 +48,11 @@ void add_ranges(const bound_application<within, Value, Low, High>& condition,
        {value_of_constant(at<1>(condition.operands)), value_of_constant(at<2>(condition.operands))}});
 }
 
-template <class A, class B>
-void add_ranges(const bound_application<connective<false>, A, B>& both, std::vector<field_range>& ranges) {
-  add_ranges(at<0>(both.operands), ranges);
-  add_ranges(at<1>(both.operands), ranges);
-}
-
 /// The same for the filters that directly follow a source.
 template <class Sink>
 void add_filter_ranges([[maybe_unused]] const Sink& sink, [[maybe_unused]] std::vector<field_range>& ranges) {
   if constexpr (requires { typename Sink::is_filter; }) {
-    add_ranges(sink.condition, ranges);
+    for_each_conjunct(sink.condition, [&](const auto& part) { add_ranges(part, ranges); });
     add_filter_ranges(sink.next, ranges);
   }
 }

@@ -27,8 +27,6 @@ auto with_key_columns(const In& input, const ordering<Keys...>& order) {
   }(std::index_sequence_for<Keys...>{});
 }
 
-inline constexpr std::size_t any_cut = static_cast<std::size_t>(-1);
-
 /// Rows that tie in the first `Together` keys stay in one part. With `any_cut`, none need to.
 template <class Columns, class Order, std::size_t Together = any_cut>
 class sortable_rows;
@@ -46,12 +44,12 @@ class sortable_rows<Columns, ordering<Keys...>, Together> final : sort_keys {
   template <class Flow>
   void add(const Flow& flow, lane& here) {
     store_rows<Columns>(store, flow, {step_, here});
-    if constexpr (Columns::can_spill && Together > 0) {
+    if constexpr (Columns::can_spill) {
       memory_budget& budget = step_.run().budget();
       const std::size_t bytes =
           store.footprint_of(here.thread) + store.size_of(here.thread) * (2 * sizeof(sort_entry) + 1);
       if (!held_[here].is_too_much(bytes, budget)) return;
-      spilled_.get(budget, row_format::of<row, Columns::relocate>(), &compare, Together == any_cut)
+      spilled_.get(budget, row_format::of<row, Columns::relocate>(), &compare, Together)
           .take(store, here.thread);
       held_[here].release(budget);
     }
@@ -84,14 +82,16 @@ class sortable_rows<Columns, ordering<Keys...>, Together> final : sort_keys {
   template <class Key>
   using rule = typename Key::template rule<typename Key::expression_type::type>;
 
-  static int compare(const void* a, const void* b) {
+  static int compare([[maybe_unused]] const void* a, [[maybe_unused]] const void* b) {
     int order = 0;
-    for_each_index<std::min(sizeof...(Keys), Together)>([&](auto k) {
+    for_each_index<sizeof...(Keys)>([&](auto k) {
       using key = type_at<k, Keys...>;
       const auto value = [](const void* of) {
         return Columns::template get<key::expression_type::index>(*static_cast<const row*>(of));
       };
-      if (order == 0) order = rule<key>::compare(value(a), value(b));
+      if (order != 0) return;
+      const int sign = rule<key>::compare(value(a), value(b));
+      order = ((sign > 0) - (sign < 0)) * static_cast<int>(k + 1);
     });
     return order;
   }

@@ -143,7 +143,7 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
   }
 
  private:
-  std::size_t size() const { return sorted_.entries.size(); }
+  std::size_t size() const { return sorted_.splits.size(); }
 
   /// The first row after `at` that differs from the one before it in one of the first `keys`.
   std::size_t next_split(std::size_t at, std::size_t keys) const {
@@ -152,7 +152,9 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
     return at;
   }
 
-  const row* row_at(std::size_t place) const {
+  const row* row_at(std::size_t place, sorted_pages::reader& pages) const {
+    if (sorted_.on_disk != nullptr) [[unlikely]]
+      return static_cast<const row*>(pages.at(*sorted_.on_disk, place));
     constexpr std::size_t ahead = 24;
     if (place + ahead < size())
       prefetch(&rows_.store.template get<row>(sorted_.entries[place + ahead].id), sizeof(row));
@@ -165,9 +167,7 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
     std::size_t partition = first;
     const row* current = nullptr;
     const packed_flow<Columns> reader;
-    const auto rows = [&](std::size_t i) {
-      return cursor{reader, current = row_at(partition + i), here.scratch};
-    };
+    sorted_pages::reader pages[sizeof...(Calls) + 1];  // each call reads at its own pace
     std::optional<arena::scope> partition_scope;
 
     for (; first < last; first += batch_rows) {
@@ -188,8 +188,11 @@ class window_sink<Window, Columns, Used, tuple<Calls...>, Next> {
           place.end_of_peers = next_split(first + i, Window::all_keys) - partition;
           ++place.earlier_ties;
         }
-        stored[i] = row_at(first + i);
+        stored[i] = row_at(first + i, pages[sizeof...(Calls)]);
         for_each_index<sizeof...(Calls)>([&](auto k) {
+          const auto rows = [&](std::size_t other) {
+            return cursor{reader, current = row_at(partition + other, pages[k]), here.scratch};
+          };
           set_value(at<k>(values[i]),
                     at<k>(cursors).next(at<k>(calls_), place, rows, memory_[here], here.scratch));
         });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <millrace/exec/external_sort.hpp>
+#include <millrace/exec/hash_directory.hpp>
 #include <millrace/exec/keys.hpp>
 
 namespace millrace::detail {
@@ -30,10 +31,10 @@ class keys_then_place final : public sort_keys {
 };
 
 MILLRACE_DEFINE external_sort::external_sort(memory_budget& budget, const row_format& format,
-                                             comparison compare, bool splits_ties)
+                                             comparison compare, std::size_t together)
     : budget_(budget),
       compare_(compare),
-      splits_ties_(splits_ties),
+      together_(together),
       unsorted_(std::make_unique<row_bins>(budget, format, 2)) {}
 
 MILLRACE_DEFINE external_sort::~external_sort() {}
@@ -53,7 +54,13 @@ MILLRACE_DEFINE void external_sort::take(row_store& rows, std::size_t thread) {
 
 MILLRACE_DEFINE bool external_sort::is_before(const tagged_row& a, const tagged_row& b) const {
   const int order = compare_(a.row, b.row);
-  return order < 0 || (order == 0 && splits_ties_ && a.tag < b.tag);
+  return order < 0 || (order == 0 && a.tag < b.tag);
+}
+
+MILLRACE_DEFINE bool external_sort::belong_together(const tagged_row& a, const tagged_row& b) const {
+  if (together_ == any_cut) return false;
+  const int order = compare_(a.row, b.row);
+  return order == 0 || std::cmp_greater(std::abs(order), together_);
 }
 
 MILLRACE_DEFINE std::vector<tagged_row> external_sort::choose_bounds(arena& memory) const {
@@ -68,37 +75,69 @@ MILLRACE_DEFINE std::vector<tagged_row> external_sort::choose_bounds(arena& memo
   return bounds;
 }
 
+MILLRACE_DEFINE std::unique_ptr<row_bins> external_sort::cut(std::span<const tagged_row> bounds,
+                                                             bool cuts_anywhere, scheduler& threads) {
+  const std::unique_ptr<row_bins> all = std::move(unsorted_);
+  auto parts = std::make_unique<row_bins>(budget_, all->format(), bounds.size() + 1);
+  const per_thread<row_bins::writer> writers(threads.threads(), std::ref(*parts),
+                                             budget_.portion() / threads.threads());
+  const auto pieces = all->pieces_in(0);
+  threads.scan(pieces.size(), [&](lane& here) {
+    for (const tagged_row& row : all->read(pieces[here.morsel], here.scratch)) {
+      auto part = std::ranges::partition_point(
+          bounds, [&](const tagged_row& bound) { return !is_before(row, bound); });
+      if (!cuts_anywhere && part != bounds.end() && belong_together(row, *part)) ++part;
+      writers[here].add(static_cast<std::size_t>(part - bounds.begin()), row);
+    }
+  });
+  for (std::size_t thread = 0; thread < writers.size(); ++thread) writers[thread].flush();
+  return parts;
+}
+
 MILLRACE_DEFINE void external_sort::for_each_part(row_store& rows, const sort_keys& keys, scheduler& threads,
                                                   function_ref<bool(sorted_rows)> visit) {
   for (std::size_t thread = 0; thread < threads.threads(); ++thread) take(rows, thread);
   arena sample;
   const std::vector<tagged_row> bounds = choose_bounds(sample);
-  row_bins parts(budget_, unsorted_->format(), bounds.size() + 1);
-  {
-    const per_thread<row_bins::writer> writers(threads.threads(), std::ref(parts),
-                                               budget_.portion() / threads.threads());
-    const auto pieces = unsorted_->pieces_in(0);
-    threads.scan(pieces.size(), [&](lane& here) {
-      for (const tagged_row& row : unsorted_->read(pieces[here.morsel], here.scratch)) {
-        const auto part = std::partition_point(
-            bounds.begin(), bounds.end(), [&](const tagged_row& bound) { return !is_before(row, bound); });
-        writers[here].add(static_cast<std::size_t>(part - bounds.begin()), row);
-      }
-    });
-    for (std::size_t thread = 0; thread < writers.size(); ++thread) writers[thread].flush();
-  }
-  unsorted_.reset();
-
-  for (std::size_t part = 0; part < parts.count(); ++part) {
+  const bool is_skewed =
+      std::ranges::adjacent_find(bounds, [&](const auto& a, const auto& b) { return belong_together(a, b); })
+      != bounds.end();
+  const std::unique_ptr<row_bins> parts = cut(bounds, is_skewed, threads);
+  const auto sorted_part = [&](std::size_t part) {
     rows.clear();
-    const auto pieces = parts.pieces_in(part);
+    const auto pieces = parts->pieces_in(part);
     threads.scan(pieces.size(), [&](lane& here) {
-      rows.add(parts.read(pieces[here.morsel], rows.heap(here).memory), here);
+      rows.add(parts->read(pieces[here.morsel], rows.heap(here).memory), here);
     });
     rows.seal();
-    if (!visit(sort_rows(rows, keys_then_place(keys, rows), threads))) break;
+    return sort_rows(rows, keys_then_place(keys, rows), threads);
+  };
+  if (!is_skewed) {
+    for (std::size_t part = 0; part < parts->count() && visit(sorted_part(part));) ++part;
+    return rows.clear();
   }
+
+  sorted_pages pages(budget_, parts->format());
+  sorted_rows whole{.entries = {}, .splits = {}, .on_disk = &pages};
+  std::size_t next_split = 0;
+  for (std::size_t part = 0; part < parts->count(); ++part) {
+    sorted_rows sorted = sorted_part(part);
+    if (sorted.entries.empty()) continue;
+    for (std::size_t i = 0; i < sorted.entries.size(); ++i) {
+      prefetch(rows.address_of(sorted.entries[std::min(i + 24, sorted.entries.size() - 1)].id),
+               rows.row_size());
+      pages.add(rows.address_of(sorted.entries[i].id));
+    }
+    sorted.splits[0] = static_cast<std::uint8_t>(next_split);
+    whole.splits.append(sorted.splits);
+    // The next part starts with its bound.
+    const int order =
+        part < bounds.size() ? compare_(bounds[part].row, rows.address_of(sorted.entries.end()[-1].id)) : 0;
+    next_split = order == 0 ? keys.count() : static_cast<std::size_t>(order - 1);
+  }
+  pages.close();
   rows.clear();
+  visit(std::move(whole));
 }
 
 }  // namespace millrace::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <millrace/exec/impl/crew.ipp>
 #include <millrace/exec/scheduler.hpp>
 
 #include <atomic>
@@ -165,15 +166,12 @@ MILLRACE_DEFINE void scheduler::scan(claim_step claim, work_step work, std::size
       while (queue.step(lanes_[thread])) {
       }
     };
-    std::vector<std::thread> helpers;
-    helpers.reserve(threads - 1);
-    try {
-      while (helpers.size() + 1 < threads) helpers.emplace_back(drain, helpers.size() + 1);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads we have do the work
+    if (threads == 1) {
+      drain(0);
+    } else {
+      if (!crew_) crew_ = std::make_unique<crew>();
+      threads_used_ = std::max(threads_used_, crew_->share(threads - 1, drain));
     }
-    threads_used_ = std::max(threads_used_, helpers.size() + 1);
-    drain(0);
-    for (std::thread& helper : helpers) helper.join();
   }
   morsels_done_ += queue.claimed();
   queue.rethrow();

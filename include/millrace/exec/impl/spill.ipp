@@ -57,7 +57,7 @@ MILLRACE_DEFINE void row_bins::encode(tagged_row row, plain_vector<char>& bytes)
   format_.relocate(const_cast<void*>(row.row), mover);  // saving changes nothing
 }
 
-MILLRACE_DEFINE row_bins::piece row_bins::write(std::span<const char> bytes, std::size_t rows) {
+MILLRACE_DEFINE row_bins::piece row_bins::write_encoded(std::span<const char> bytes, std::size_t rows) {
   const piece written{size_.fetch_add(bytes.size()), bytes.size(), rows};
   transfer_all(::pwrite, descriptor_, bytes.data(), written, folder_);
   return written;
@@ -68,7 +68,7 @@ MILLRACE_DEFINE row_bins::piece row_bins::write(const void* rows, std::size_t co
   bytes.reserve(count * (format_.size + 16));
   for (std::size_t i = 0; i < count; ++i)
     encode({0, static_cast<const char*>(rows) + i * format_.size}, bytes);
-  return write(bytes, count);
+  return write_encoded(bytes, count);
 }
 
 MILLRACE_DEFINE std::span<const tagged_row> row_bins::read(const piece& which, arena& memory) const {
@@ -103,7 +103,7 @@ MILLRACE_DEFINE void row_bins::writer::add(std::size_t bin, tagged_row row) {
 MILLRACE_DEFINE void row_bins::writer::flush(std::size_t bin) {
   pending& from = pending_[bin];
   if (from.rows == 0) return;
-  const piece written = bins_.write(from.bytes, std::exchange(from.rows, 0));
+  const piece written = bins_.write_encoded(from.bytes, std::exchange(from.rows, 0));
   from.bytes.clear();
   const std::scoped_lock one_thread(bins_.mutex_);
   bins_.bins_[bin].push_back(written);

@@ -131,8 +131,10 @@ class segment {
     constexpr std::uint64_t within_table = ~std::uint64_t{0} >> 16;
     std::uint64_t least = place & ~within_table;
     std::uint64_t most = place | within_table;
-    std::size_t low = bisect(least, 0, sizes_.slots);
-    std::size_t high = bisect(most, low, sizes_.slots);
+    if (!last_table_ || last_table_->least != least)
+      last_table_ = {least, bisect(least, 0, sizes_.slots), bisect(most, 0, sizes_.slots)};
+    std::size_t low = last_table_->low;
+    std::size_t high = last_table_->high;
     for (int guesses = 0; guesses < 12 && low < high; ++guesses) {
       const std::size_t guess =
           low + static_cast<std::size_t>(uint128{place - least} * (high - low) / (most - least + 1));
@@ -150,6 +152,13 @@ class segment {
   std::shared_ptr<void> mapped_;
   std::string_view bytes_;
   trailer sizes_{};
+
+  struct table_slots {
+    std::uint64_t least;
+    std::size_t low;
+    std::size_t high;
+  };
+  mutable std::optional<table_slots> last_table_;  // searches come a table at a time
 };
 
 }  // namespace millrace::detail::streams

@@ -18,6 +18,8 @@ inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 /// the work that fills it. The kernel may take their pages back whenever it runs short.
 class spare_blocks {
  public:
+  explicit spare_blocks(std::size_t most_bytes) : usual_bytes_(most_bytes), most_bytes_(most_bytes) {}
+
   /// Sizes go in steps of at most a quarter, so that a block fits later needs.
   static std::size_t rounded(std::size_t bytes) {
     const std::size_t step = std::max(std::bit_floor(bytes) / 4, huge_page);
@@ -59,12 +61,11 @@ class spare_blocks {
 
   void end_limit() {
     const std::scoped_lock lock(mutex_);
-    if (--limits_ == 0) most_bytes_ = usual_bytes;
+    if (--limits_ == 0) most_bytes_ = usual_bytes_;
   }
 
  private:
   static constexpr std::size_t most_blocks = 512;
-  static constexpr std::size_t usual_bytes = std::size_t{2} << 30;
 
   struct block {
     void* allocation;
@@ -83,13 +84,21 @@ class spare_blocks {
   block blocks_[most_blocks];  // oldest first
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
-  std::size_t most_bytes_ = usual_bytes;
+  std::size_t usual_bytes_;
+  std::size_t most_bytes_;
   std::size_t limits_ = 0;
 };
 
 /// Never destroyed, since a table in a static variable may outlive any other static.
 inline spare_blocks& spares() {
-  static auto* const all = new spare_blocks;
+  static auto* const all = new spare_blocks(std::size_t{2} << 30);
+  return *all;
+}
+
+/// malloc would hand these back to the kernel after each small run, and the next would fault them in again.
+inline constexpr std::size_t middling = std::size_t{32} << 10;
+inline spare_blocks& middling_spares() {
+  static auto* const all = new spare_blocks(huge_page);
   return *all;
 }
 
@@ -101,7 +110,7 @@ MILLRACE_DEFINE buffer::buffer(std::size_t bytes)
     : size_(bytes < huge_page / 2 ? bytes : spare_blocks::rounded(bytes)) {
   constexpr std::size_t cache_line = 64;
   const std::size_t alignment = size_ >= huge_page ? huge_page : cache_line;
-  allocation_ = alignment == huge_page ? spares().take(size_) : nullptr;
+  allocation_ = size_ < middling ? nullptr : (size_ >= huge_page ? spares() : middling_spares()).take(size_);
   const bool is_fresh = allocation_ == nullptr;
   if (is_fresh) allocation_ = ::operator new(size_ + alignment);
   data_ = static_cast<std::byte*>(allocation_) + (-reinterpret_cast<std::uintptr_t>(allocation_) % alignment);
@@ -117,7 +126,8 @@ MILLRACE_DEFINE buffer::~buffer() {
     return;
   }
 #endif
-  ::operator delete(allocation_);
+  size_ >= middling&& size_ < huge_page ? middling_spares().give(allocation_, size_)
+                                        : ::operator delete(allocation_);
 }
 
 MILLRACE_DEFINE void buffer::grow(std::size_t bytes, std::size_t kept) {
