@@ -44,25 +44,23 @@ TEST_CASE("division by zero gives null") {
 }
 
 TEST_CASE("a remainder is exact around every multiple, at any size") {
-  struct Pair {
-    std::int64_t X;
-    std::int64_t Y;
-  };
-  struct Rest {
-    opt<std::int64_t> Value;
-    bool operator==(const Rest&) const = default;
+  struct Number {
+    opt<std::int64_t> X;
+    bool operator==(const Number&) const = default;
   };
   std::mt19937_64 random(3);
-  std::vector<Pair> pairs;
-  std::vector<Rest> expected;
-  for (int i = 0; i < 30'000; ++i) {
-    const auto draw = [&] { return static_cast<std::int64_t>(random() >> (2 + random() % 62)); };
-    const std::int64_t y = (draw() + 1) * (i % 11 == 0 ? -1 : 1);
-    const std::int64_t x = draw() / y * y + i % 3 - 1;
-    pairs.push_back({x, y});
-    expected.push_back({x % y});
+  const auto draw = [&] { return static_cast<std::int64_t>(random() >> (2 + random() % 62)); };
+  for (int round = 0; round < 300; ++round) {
+    const std::int64_t y = (draw() + 1) * (round % 11 == 0 ? -1 : 1);
+    std::vector<Number> given{{INT64_MAX}};
+    std::vector<Number> expected{{INT64_MAX % y}};
+    for (int i = 0; i < 100; ++i) {
+      const std::int64_t x = draw() / y * y + i % 3 - 1;
+      given.push_back({x});
+      expected.push_back({x % y});
+    }
+    CHECK((collect<Number>(input(given) | select("X"_col = "X"_col % y)) == expected));
   }
-  CHECK((collect<Rest>(input(pairs) | select("Value"_col = "X"_col % "Y"_col)) == expected));
 }
 
 TEST_CASE("integer overflow is an error that names its node") {

@@ -92,3 +92,22 @@ TEST_CASE("append, a full join and limit keep their order on several threads") {
   CHECK(std::ranges::equal(collect<Only>(rows, threads(4)), std::span(ids).first(99'000), {}, &Only::Id,
                            &Only::Id));
 }
+
+TEST_CASE("long texts sort by their last byte, or else by the next key") {
+  struct Long {
+    std::string Text;
+    int Number;
+    auto operator<=>(const Long&) const = default;
+  };
+  std::mt19937 random(8);
+  std::vector<Long> rows;
+  for (int i = 0; i < 5000; ++i) {
+    const std::size_t size = 15 + random() % 12 * 11;
+    rows.push_back(
+        {std::to_string(size) + std::string(size, '.') + (size % 2 == 0 && i % 400 == 0 ? "!" : ""),
+         static_cast<int>(random() % 100)});
+  }
+  const auto sorted = collect<Long>(input(table<Long>(rows)) | order_by("Text"_col, "Number"_col));
+  std::ranges::sort(rows);
+  CHECK((sorted == rows));
+}

@@ -76,6 +76,12 @@ void add_joins(library& all) {
            }))
       .add("cross_join", with_shops([](auto right) { return cross_join(right | limit(3)); }))
       .add("limit_after_join", with_shops([](auto right) { return join(right, same_shop()) | limit(50); }))
+      .add("right_join_index",
+           [](const call_arguments& given) {
+             const auto joined =
+                 sales(given) | right_join(make_index(shops(given), by("Code"_col)), same_shop());
+             return joined | select("Code"_col, "Town"_col) | append(shops(given));
+           })
       .add("join_table", [](const call_arguments& given) {
         return sales(given) | join(input(to_table<Shop>(shops(given))), same_shop())
                | aggregate(by("Town"_col), "Sales"_col = count());

@@ -55,7 +55,8 @@ def test_rows_and_their_order(cluster, library, data, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["aggregate", "distinct", "window", "full_join", "join_table", "mixed", *BROADCAST_JOINS]
+    "name",
+    ["aggregate", "distinct", "window", "full_join", "join_table", "right_join_index", "mixed", *BROADCAST_JOINS],
 )
 def test_shuffled_rows(shuffling, library, data, name):
     expected = Counter(listed(library.rows(name, data=data)))

@@ -27,6 +27,8 @@ class sort_keys {
   virtual void fill(std::span<sort_entry> entries, sort_level level) const = 0;
   /// Whether values that agree up to and including `word` may still differ.
   virtual bool continues(std::uint64_t word, sort_level level) const = 0;
+  /// Whether these rows all have the same text in a key.
+  virtual bool all_tie(std::span<const sort_entry> entries, std::size_t key) const = 0;
 
  protected:
   ~sort_keys() = default;

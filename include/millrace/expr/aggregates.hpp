@@ -216,8 +216,14 @@ struct extreme_of : aggregate_function {
       if constexpr (is_carried<T>) {
         if (!counts) return;
       }
-      if (both(counts,
-               !seen || (Greatest ? less_values(best.value, value) : less_values(value, best.value)))) {
+      const auto is_better = [&] {
+        return Greatest ? less_values(best.value, value) : less_values(value, best.value);
+      };
+      if constexpr (std::integral<T> || type_of<T>.is_time() || (is_decimal<T> && sizeof(T) == 8)) {
+        // In a small group, whether a value is the best so far is anyone's guess.
+        best.value = chosen(both(counts, !both(seen, !is_better())), value, best.value);
+        seen |= counts;
+      } else if (both(counts, !seen || is_better())) {
         best.set(value, memory);
         seen = true;
       }

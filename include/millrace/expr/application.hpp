@@ -75,6 +75,7 @@ struct bound_application {
   void prime(Context& context) {
     detail::prime(operands, context);
     detail::prime(function, context);
+    if constexpr (requires { function.meet(operands); }) function.meet(operands);
   }
 
   template <class Row>

@@ -90,16 +90,26 @@ struct remainder_of {
     return (a.is_number() ? common_type(a, b) : data_type{}).or_null();
   }
 
+  std::uint64_t reciprocal = 0;  // of a constant divisor, since multiplying is several times faster
+
+  template <class A, integer T>
+  void meet(const tuple<A, literal<T>>& operands) {
+    if (const T divisor = at<1>(operands).value; divisor > 0)
+      reciprocal = ~std::uint64_t{0} / static_cast<std::uint64_t>(divisor);
+  }
+
   template <class R, class A, class B>
-  static maybe<R> apply(A a, B b) {
+  maybe<R> apply(A a, B b) const {
     const R x = convert<R>(a);
     const R y = convert<R>(b);
     if constexpr (std::signed_integral<R>) {
-      // For a constant, the compiler moves this division out of the loop. The quotient is off by at most one.
-      const double reciprocal = 1 / static_cast<double>(y | R{y == 0});
-      if (both(y > 0, static_cast<std::uint64_t>(x) < std::uint64_t{1} << 50)) [[likely]] {
-        const std::int64_t rest = x - static_cast<std::int64_t>(static_cast<double>(x) * reciprocal) * y;
-        return {static_cast<R>(rest < 0 ? rest + y : rest >= y ? rest - y : rest), true};
+      if (reciprocal != 0 && x >= 0) [[likely]] {
+        const auto whole = static_cast<std::uint64_t>(std::int64_t{x});
+        const auto divisor = static_cast<std::uint64_t>(std::int64_t{y});
+        // The quotient may be one too low.
+        const std::uint64_t rest =
+            whole - static_cast<std::uint64_t>(uint128{whole} * reciprocal >> 64) * divisor;
+        return {static_cast<R>(std::min(rest, rest - divisor)), true};
       }
     }
     if (y == 0) return {};

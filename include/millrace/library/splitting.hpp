@@ -136,7 +136,9 @@ struct split_rule<join_plan<Kind, Schema, RightSchema, Pair, Keys, Rules, Left, 
   static auto split(const join& plan, const cut_site& at) {
     at.require_splittable<join_traits<join>>();
     if constexpr (is_index<Right>) {
-      return plan.with(gathered(plan.left, at), plan.right);
+      const auto left = gathered(plan.left, at);
+      auto joined = plan.with(left, plan.right);
+      return gate_plan<decltype(joined)>{joined, &at.work, left.link};  // even no rows leave some unmatched
     } else {
       constexpr bool picks_by_order =
           Kind == join_kind::multi_lookup || std::same_as<decltype(Rules::choice), ordering<>>;

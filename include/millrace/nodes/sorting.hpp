@@ -117,6 +117,25 @@ class sortable_rows<Columns, ordering<Keys...>, Together> final : sort_keys {
     return ((k++ == level.key && rule<Keys>::continues(word, level.depth)) || ...);
   }
 
+  bool all_tie([[maybe_unused]] std::span<const sort_entry> entries,
+               [[maybe_unused]] std::size_t key) const override {
+    bool do_tie = false;
+    for_each_index<sizeof...(Keys)>([&](auto k) {
+      using bound = typename type_at<k, Keys...>::expression_type;
+      if constexpr (textual<plain_t<typename bound::type>>) {
+        if (key != k) return;
+        const auto value = [&](const sort_entry& of) {
+          return plain(Columns::template get<bound::index>(store.get<row>(of.id)));
+        };
+        do_tie = std::ranges::all_of(entries, [&, first = value(entries[0])](const sort_entry& each) {
+          const auto other = value(each);
+          return other.size() == first.size() && (other.data() == first.data() || same_text(other, first));
+        });
+      }
+    });
+    return do_tie;
+  }
+
   node& step_;
   per_thread<holding> held_;
   made_on_demand<external_sort> spilled_;

@@ -2,6 +2,7 @@
 
 // What tells one pipeline from another, in terms that do not depend on the compiler.
 
+#include <millrace/expr/arithmetic.hpp>
 #include <millrace/expr/date_math.hpp>
 #include <millrace/nodes/param.hpp>
 #include <millrace/nodes/windowing.hpp>
@@ -40,6 +41,9 @@ struct definer {
     whole.reads_clock = true;
     whole.define(name_of(type_of<Time>).view());
   }
+
+  /// What it holds follows from its operands.
+  void operator()(const remainder_of& /*function*/) const { whole.define(remainder_of::name); }
 
   /// Users' code cannot be seen into; definition_version stands for it.
   template <class F>

@@ -25,6 +25,10 @@ class keys_then_place final : public sort_keys {
     return level.key < keys_.count() && keys_.continues(word, level);
   }
 
+  bool all_tie(std::span<const sort_entry> entries, std::size_t key) const override {
+    return keys_.all_tie(entries, key);
+  }
+
  private:
   const sort_keys& keys_;
   const row_store& rows_;

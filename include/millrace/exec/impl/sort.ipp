@@ -71,8 +71,11 @@ class radix_sorter {
 
   /// Queues rows with equal words for the next level, if there is one.
   void continue_tie(std::size_t first, std::size_t size, sort_level level, std::vector<task>& later) const {
-    level = keys_.continues(entries_[first].word, level) ? sort_level{level.key, level.depth + 1}
-                                                         : sort_level{level.key + 1, 0};
+    // Texts that have tied for long are often equal, which one look at each can show.
+    const bool is_worth_a_look = level.depth >= 2 && std::has_single_bit(level.depth);
+    const bool may_differ = keys_.continues(entries_[first].word, level)
+                            && !(is_worth_a_look && keys_.all_tie({entries_ + first, size}, level.key));
+    level = may_differ ? sort_level{level.key, level.depth + 1} : sort_level{level.key + 1, 0};
     if (level.key < keys_.count()) later.push_back({first, size, level, false});
   }
 
