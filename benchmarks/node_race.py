@@ -32,7 +32,7 @@ def main(settings: Settings) -> None:
     size = min(settings.rows, most_rows)
     is_huge = size > 30_000_000
     folder = replace(shape, rows=size, has_notes=not is_huge).folder()
-    peers = Peers(folder, "memory", settings.threads)
+    peers = None if is_huge else Peers(folder, "memory", settings.threads)  # three whole copies would not fit
     sources = SOURCES[:1] if is_huge else SOURCES
     print(f"\n| {size:,} rows, {settings.shape} | ms from {', '.join(sources)} | fastest peer, ms | ratios |")
     print("|---|--:|--:|--:|")
@@ -41,7 +41,9 @@ def main(settings: Settings) -> None:
         for query in QUERIES:
             if not settings.wants(query.name + ".") or (is_huge and query.name in READ_NOTES):
                 continue
-            seconds = race(us, sources, peers, for_size(query, size), settings.rounds, cutoff=3)
+            rivals = peers or Peers(folder, "memory", settings.threads, only_for=query)
+            seconds = race(us, sources, rivals, for_size(query, size), settings.rounds, cutoff=3)
+            del rivals
             best, peer = min((time, name) for name, time in seconds.items() if name not in sources)
             ratios.append([best / seconds[source] for source in sources])
             ours = ", ".join(milliseconds(seconds[source]) for source in sources)

@@ -36,7 +36,9 @@ class Query:
 class Peers:
     """The Parquet files of a folder, or their CSV twins, as tables in each engine."""
 
-    def __init__(self, folder: Path, storage: Storage, threads: int) -> None:
+    def __init__(self, folder: Path, storage: Storage, threads: int, only_for: Query | None = None) -> None:
+        """With `only_for`, tables in memory have only the columns which that query names."""
+        self.only_for = only_for
         if pl.thread_pool_size() != threads:
             raise RuntimeError("POLARS_MAX_THREADS must be set before Polars is imported")
         self.duckdb = duckdb.connect(config={"threads": threads, "autoinstall_known_extensions": False})
@@ -54,9 +56,12 @@ class Peers:
             register(path.stem, path)
 
     def _load(self, name: str, path: Path) -> None:
-        self.duckdb.read_parquet(str(path)).create(name)
-        self.frames[name] = pl.read_parquet(path).rechunk().lazy()
-        batches = pq.read_table(path).to_batches(max_chunksize=8192)
+        columns = pq.read_schema(path).names
+        if self.only_for:
+            columns = [each for each in columns if each in self.only_for.sql] or columns[:1]
+        self.duckdb.read_parquet(str(path)).select(*columns).create(name)
+        self.frames[name] = pl.read_parquet(path, columns=columns).rechunk().lazy()
+        batches = pq.read_table(path, columns=columns).to_batches(max_chunksize=8192)
         shares = [batches[i :: self.threads] for i in range(min(self.threads, len(batches)))]
         if shares:
             self.datafusion.register_record_batches(name, shares)

@@ -165,6 +165,9 @@ class _Run:
         self.cluster = cluster
         self.spark = cluster.spark
         self.tables = {key: value for key, value in arguments.items() if isinstance(value, DataFrame)}
+        for key, value in arguments.items():
+            if key not in self.tables and hasattr(value, "__arrow_c_stream__"):
+                raise TypeError(f"on Spark, the table {key} is to be a DataFrame; use spark.createDataFrame")
         self.schemas = {key: to_arrow_schema(frame.schema) for key, frame in self.tables.items()}
         self.request: dict[str, Any] = {
             "name": name,

@@ -3,6 +3,7 @@
 // An aggregate function has a name, needs and rule as any function does, and a state<T, R>, where T is its
 // operand's plain type and R its result. A state is trivially copyable, starts as zero bytes, and has:
 //   add(value, counts, arena)   a row; `counts` is false for a null, whose value means nothing
+//   add_among_few(value, counts)   optional: the same without a branch, for an aggregate with keys
 //   merge(other, arena)         the same group's state from later rows or another thread
 //   prefetch(value)             optional: asks for the memory that adding it will touch
 //   relocate(mover)             if it points to anything: shows that, so that a copy from disk can be merged
@@ -95,9 +96,13 @@ struct bound_aggregate {
   }
 
   template <class Row>
-  void add(state& to, const Row& row, arena& memory) const {
+  void add(state& to, const Row& row, [[maybe_unused]] arena& memory) const {
     input value = operand(row);
-    to.add(plain(value), is_valid(value), memory);
+    if constexpr (!MayBeEmpty && requires { to.add_among_few(plain(value), true); }) {
+      to.add_among_few(plain(value), is_valid(value));
+    } else {
+      to.add(plain(value), is_valid(value), memory);
+    }
   }
 };
 

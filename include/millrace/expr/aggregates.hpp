@@ -216,17 +216,20 @@ struct extreme_of : aggregate_function {
       if constexpr (is_carried<T>) {
         if (!counts) return;
       }
-      const auto is_better = [&] {
-        return Greatest ? less_values(best.value, value) : less_values(value, best.value);
-      };
-      if constexpr (std::integral<T> || type_of<T>.is_time() || (is_decimal<T> && sizeof(T) == 8)) {
-        // In a small group, whether a value is the best so far is anyone's guess.
-        best.value = chosen(both(counts, !both(seen, !is_better())), value, best.value);
-        seen |= counts;
-      } else if (both(counts, !seen || is_better())) {
+      if (both(counts, !seen || is_better(value))) {
         best.set(value, memory);
         seen = true;
       }
+    }
+    /// In a small group, whether a value is the best so far is anyone's guess.
+    void add_among_few(const T& value, bool counts)
+      requires(std::integral<T> || type_of<T>.is_time() || (is_decimal<T> && sizeof(T) == 8))
+    {
+      best.value = chosen(both(counts, !both(seen, !is_better(value))), value, best.value);
+      seen |= counts;
+    }
+    bool is_better(const T& value) const {
+      return Greatest ? less_values(best.value, value) : less_values(value, best.value);
     }
     void relocate(relocator& mover) { detail::relocate(best, mover); }
     void merge(const state& other, arena& memory) { add(other.best.value, other.seen, memory); }
