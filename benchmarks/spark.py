@@ -9,6 +9,7 @@ from benchmarks.tutorial import SHAPES, make_data
 CASES = [
     ("large_sales", "tutorial"),
     ("large_sales", "4M accounts"),
+    ("shuffled large_sales", "4M accounts"),
     ("totals", "tutorial"),
     ("best_deals", "tutorial"),
 ]
