@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../include/millrace"
 
 allowed=""
-for folder in record exec expr nodes stream text sql io kafka lake ai app; do
+for folder in record exec expr nodes stream text sql io kafka lake ai library app; do
   allowed+="${allowed:+|}$folder"
   if grep -rE '#include <millrace/' "$folder" | grep -vE "<millrace/($allowed)/|^(sql|app)/.*millrace.hpp"; then
     echo "$folder/ may include only $allowed" >&2
