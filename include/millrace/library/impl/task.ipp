@@ -105,7 +105,7 @@ MILLRACE_DEFINE task::task(const host& caller, task_orders orders, run_settings 
   settings_.checking = orders_.role == task_role::plan;
 }
 
-MILLRACE_DEFINE task::~task() = default;
+MILLRACE_DEFINE task::~task() {}
 
 MILLRACE_DEFINE inlet& task::add_inlet(inlet_kind kind, std::size_t into, std::string_view label) {
   inlet& added = inlets_.emplace_back(inlet{inlets_.size() + 1, into, kind, std::string(label)});
