@@ -8,5 +8,5 @@ dependencies:
   - polars=1.44.2
   - pytest=9.1.1
   - mypy=1.20.0
-  - pip
-  - setuptools
+  - pip=26.2.1
+  - setuptools=84.0.0

@@ -57,9 +57,8 @@ class library {
           std::move(name), detail::any_pipeline<made>, detail::settings_from(options...),
           [make](const call_arguments& given, const starter& start) {
             const auto work = as_job(make(given), given.host_);
-            return start(
-                [&](const detail::run_settings& with) { return work.run(detail::given_settings{with}); },
-                [&](detail::task& part) { return detail::perform_part(work, part); });
+            start([&](const detail::run_settings& with) { return work.run(detail::given_settings{with}); },
+                  [&](detail::task& part) { return detail::perform_part(work, part); });
           });
     }
     return *this;
@@ -71,8 +70,8 @@ class library {
  private:
   using run_whole = detail::function_ref<run_report(const detail::run_settings&)>;
   using run_part = detail::function_ref<run_report(detail::task&)>;
-  using starter = detail::function_ref<run_report(run_whole, run_part)>;
-  using maker = std::function<run_report(const call_arguments&, const starter&)>;
+  using starter = detail::function_ref<void(run_whole, run_part)>;
+  using maker = std::function<void(const call_arguments&, const starter&)>;
 
   struct entry {
     bool gives_rows;

@@ -110,9 +110,8 @@ MILLRACE_DEFINE std::string library::answer(std::string_view request, const deta
     run_settings settings = found->second.settings;
     given.complete(settings);
     if (!asked.contains("role")) {
-      run_report report = whole(settings);
-      reply["report"] = format_as(report);
-      return report;
+      reply["report"] = format_as(whole(settings));
+      return;
     }
     source_agreement agreement{asked.at("facts")};
     settings.agreement = &agreement;
@@ -125,10 +124,9 @@ MILLRACE_DEFINE std::string library::answer(std::string_view request, const deta
                asked.at("bins"),
                asked.at("first_place")},
               settings);
-    run_report report = part(work);
+    const run_report report = part(work);
     if (asked["role"] == "plan") reply = describe_plan(work, agreement);
     reply["report"] = output_notes(report);
-    return report;
   });
   return reply.dump(-1, ' ', false, json::error_handler_t::replace);
 }
